@@ -6,6 +6,14 @@ class Error(Exception):
 
     exit_status = 2
 
+    @staticmethod
+    def of(error: "Error | OSError", place: object = None) -> "Error":
+        """`place` stands in where the system names no file."""
+        if isinstance(error, Error):
+            return error
+        place = error.filename2 or error.filename or place
+        return Error(f"{f'{place}: ' if place else ''}{error.strerror or error}.")
+
 
 class Failure(Error):
     """The input was usable, but a guest program, a comparison or a built asset failed."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from loaders.common import assets
 from loaders.common.jobs import Build, Progress, no_progress
 from machines import Error, Failure
+from machines.common.folders import ABANDONED_SECONDS
 from retrorun.plans import Plan, plan_project
 from retrorun.project import Project
 from retrorun.samples import playable
@@ -20,7 +21,6 @@ from retrorun.stamps import Stamp, content_hash, hash_inputs, read_stamps, relat
 
 MOST_OUTPUT_LINES = 40  # of a failed command, in its error
 _STAGING = ".retrorun-staging-"
-_ABANDONED_SECONDS = 3600
 # Set while a project's command runs, so that the command may itself call `retrorun build` for the sources.
 _BUILDING = "RETRORUN_BUILDING"
 
@@ -30,7 +30,7 @@ def build_project(project: Project, progress: Progress = no_progress) -> list[st
     try:
         return build(plan_project(playable(project)), progress)
     except OSError as error:
-        raise Error(f"{error.filename or project.file}: {error.strerror}.") from error
+        raise Error.of(error, project.file) from error
 
 
 def build(plan: Plan, progress: Progress = no_progress) -> list[str]:
@@ -130,7 +130,7 @@ def _staging(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     for left in folder.glob(f"{_STAGING}*"):  # by a build that was killed
         with suppress(OSError):
-            if max(path.stat().st_mtime for path in [left, *left.iterdir()]) < time.time() - _ABANDONED_SECONDS:
+            if max(path.stat().st_mtime for path in [left, *left.iterdir()]) < time.time() - ABANDONED_SECONDS:
                 shutil.rmtree(left)
     try:
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging:

@@ -66,10 +66,6 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with terminal.showing_compiles():
             cli(arguments, prog_name="retrorun")
-    except Error as error:
-        terminal.say(f"retrorun: {error}", err=True)
-        sys.exit(error.exit_status)
-    except OSError as error:
-        place = f"{error.filename2 or error.filename}: " if error.filename else ""
-        terminal.say(f"retrorun: {place}{error.strerror or error}.", err=True)
-        sys.exit(Error.exit_status)
+    except (Error, OSError) as error:
+        terminal.say(f"retrorun: {Error.of(error)}", err=True)
+        sys.exit(Error.of(error).exit_status)

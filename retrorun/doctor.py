@@ -74,7 +74,7 @@ def list_folders() -> Iterator[Finding]:
 
 
 SECTIONS: list[tuple[str, Callable[[], Iterator[Finding]]]] = [
-    ("Machines (the first time, compiling them takes a minute or two)", compile_machines),
+    ("Machines (the first time, compiling them takes up to half a minute)", compile_machines),
     ("Our CPUs, in step with the reference cores", check_cores),
     ("Original ROMs (optional: ours are built in)", list_roms),
     ("Devices", list_devices),

@@ -81,4 +81,4 @@ def open(game: str | os.PathLike[str] | None = None, **settings: object) -> Game
     try:
         return power_on(find_target(game), settings)
     except OSError as error:
-        raise Error(f"{error.filename or game}: {error.strerror}.") from error
+        raise Error.of(error, game) from error

@@ -14,6 +14,7 @@ from loaders.common.exhibits import Picture
 from loaders.common.files import head
 from loaders.common.pictures import png_bytes
 from machines import Error
+from machines.common.folders import write_file
 
 if TYPE_CHECKING:
     from retrorun.reports.gallery import Gallery
@@ -89,11 +90,7 @@ def _export(path: Path, picture: Picture) -> bool:
         old = head(path, _MOST_EXPORT_BYTES)
         if old != _signed(old[: -len(_signed(bytes(_IEND_SIZE)))] + old[-_IEND_SIZE:]):
             raise Error(f"{path}: this is not an earlier export, so it stays. Export into another folder.")
-    # Not `write_file`: waiting for the disk after each of a few thousand pictures takes seven times as long.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(_signed(png_bytes(picture, compression=3)))
-    partial.replace(path)
+    write_file(path, _signed(png_bytes(picture, compression=3)), in_bulk=True)
     return True
 
 

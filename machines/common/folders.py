@@ -1,12 +1,18 @@
 """Where retrorun keeps things for the user, and the one way that it writes a file."""
 
 import os
+import re
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
+
+ABANDONED_SECONDS = 3600  # since a half-written file last changed
+_PARTIAL = re.compile(r"\..+\.[0-9a-f]{8}\.partial")
 
 
 def cache_folder() -> Path:
@@ -20,20 +26,35 @@ def data_folder() -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream that takes the place of `path` once it is whole. Whatever happens, the old or the new file is there."""
+def replacing(path: Path, *, in_bulk: bool = False) -> Iterator[BinaryIO]:
+    """A stream that takes the place of `path` once it is whole. Whatever happens, the old or the new file is there.
+
+    `in_bulk` is for thousands of files that can be made again. It gives that up for a power cut, though not for a
+    kill, because waiting for the disk after each takes seven times as long.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
+    _clear_abandoned(path.parent)
     partial = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.partial")
     try:
         with partial.open("wb") as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+            if not in_bulk:
+                stream.flush()
+                os.fsync(stream.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_file(path: Path, data: bytes) -> None:
-    with replacing(path) as stream:
+def write_file(path: Path, data: bytes, *, in_bulk: bool = False) -> None:
+    with replacing(path, in_bulk=in_bulk) as stream:
         stream.write(data)
+
+
+@cache
+def _clear_abandoned(folder: Path) -> None:
+    """What earlier writers left there when they were killed."""
+    with suppress(OSError):
+        for name in filter(_PARTIAL.fullmatch, os.listdir(folder)):
+            if (folder / name).stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                (folder / name).unlink()

@@ -74,4 +74,4 @@ def _answer(monitor: Monitor, line: str) -> None:
     except OSError as error:
         if not error.filename:
             raise
-        raise Error(f"{error.filename2 or error.filename}: {error.strerror}.") from None
+        raise Error.of(error) from None

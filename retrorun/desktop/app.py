@@ -23,7 +23,7 @@ from retrorun.desktop.playthrough import Playthrough, Request
 from retrorun.desktop.preferences import Preferences, changing_preferences, read_preferences
 from retrorun.desktop.scene import Scene
 from retrorun.desktop.sound import Speaker
-from retrorun.desktop.tasks import Task, Writer, as_error
+from retrorun.desktop.tasks import Task, Writer
 from retrorun.desktop.toast import Toast
 from retrorun.desktop.window import Window, has_display
 from retrorun.opening import find_target
@@ -115,7 +115,7 @@ class App:
         try:
             work(*arguments)
         except (Error, OSError) as error:
-            self.say(as_error(error))
+            self.say(Error.of(error))
 
     def _draw(self) -> None:
         changed, self._changed = self._changed, False
@@ -257,8 +257,8 @@ class App:
             try:
                 lines = playthrough.close()
             except (Error, OSError) as error:
-                self.report(as_error(error))
-                lines = [str(as_error(error)), "The session is kept: `retrorun keep FILE.replay` saves it elsewhere."]
+                self.report(Error.of(error))
+                lines = [str(Error.of(error)), "The session is kept: `retrorun keep FILE.replay` saves it elsewhere."]
                 terminal.say(lines[1], err=True)
                 return lines
             for line in lines:

@@ -10,13 +10,6 @@ from machines import Error
 Result = TypeVar("Result")
 
 
-def as_error(error: Error | OSError) -> Error:
-    if isinstance(error, Error):
-        return error
-    place = f"{error.filename2 or error.filename}: " if error.filename else ""
-    return Error(f"{place}{error.strerror or error}.")
-
-
 class Task(Thread, Generic[Result]):
     """Starts at once, and does not keep the program from ending."""
 
@@ -30,7 +23,7 @@ class Task(Thread, Generic[Result]):
         try:
             self._result = self._work()
         except BaseException as error:
-            self._error = as_error(error) if isinstance(error, OSError) else error
+            self._error = Error.of(error) if isinstance(error, OSError) else error
 
     def result(self) -> Result:
         """Waits for the work, and raises what it raised."""
@@ -62,7 +55,7 @@ class Writer:
                 if done:
                     self.messages.put(done)
             except Exception as error:  # the thread must live on, or later saves would wait for ever
-                cause = as_error(error) if isinstance(error, Error | OSError) else repr(error)
+                cause = Error.of(error) if isinstance(error, Error | OSError) else repr(error)
                 self.messages.put(Error(f"{what} could not be saved: {cause}"))
             finally:
                 self._jobs.task_done()

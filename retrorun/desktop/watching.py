@@ -11,7 +11,7 @@ import watchfiles
 from machines import Error
 from retrorun import terminal
 from retrorun.building import build_project
-from retrorun.desktop.tasks import Task, as_error
+from retrorun.desktop.tasks import Task
 from retrorun.opening import Target, find_target
 from retrorun.project import Project
 from retrorun.staleness import check_fresh
@@ -118,4 +118,4 @@ class Watcher:
                 certain = before != self._project
             self.news.put(Built(certain))
         except (Error, OSError) as error:
-            self.news.put(as_error(error))
+            self.news.put(Error.of(error))

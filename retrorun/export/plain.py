@@ -4,7 +4,7 @@ import wave
 from collections.abc import Iterable
 from pathlib import Path
 
-from machines.common.folders import replacing
+from machines.common.folders import replacing, write_file
 from machines.common.machine import SAMPLE_RATE
 from retrorun.png import encode_png
 from retrorun.session import Game
@@ -21,7 +21,6 @@ def write_pngs(game: Game, frames: Iterable[None], output: Path) -> None:
     """Unscaled, with the pixel aspect stated as the resolution."""
     is_folder = output.is_dir() or not output.suffix
     folder, stem = (output, "") if is_folder else (output.parent, f"{output.stem}-")
-    folder.mkdir(parents=True, exist_ok=True)
     shown, png = None, b""
     for _ in frames:
         if (pixels := game.machine.pixels.tobytes()) != shown:
@@ -29,4 +28,4 @@ def write_pngs(game: Game, frames: Iterable[None], output: Path) -> None:
                 pixels,
                 encode_png(game.screen, dpi=(96 / float(game.machine.pixel_aspect), 96), compress_level=3),
             )
-        (folder / f"{stem}{game.frame:06}.png").write_bytes(png)
+        write_file(folder / f"{stem}{game.frame:06}.png", png, in_bulk=True)

@@ -1,13 +1,12 @@
 """Keeps each play session's input on disk as it happens, so that even a crash can be made into a test."""
 
-import io
 import os
 import re
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from machines.common.folders import data_folder
+from machines.common.folders import data_folder, write_file
 from retrorun.history import History
 from retrorun.replay.heading import heading
 from retrorun.session import Game
@@ -32,7 +31,6 @@ class Journal:
         self._game = game
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
         self.path = data_folder() / "sessions" / f"{stamp}-{re.sub(r'[^A-Za-z0-9]+', '-', game.title)[:40]}.replay"
-        self._file: io.FileIO | None = None
         self._saves: object = None
         # For each point of the history that is in the file: the file's length and the frame that it has reached.
         self._written: dict[History, tuple[int, int]] = {}
@@ -50,8 +48,6 @@ class Journal:
             for old in kept_sessions()[SESSIONS_KEPT:]:
                 old.unlink()
                 old.with_suffix(".saves").unlink(missing_ok=True)
-        if self._file:
-            self._file.close()
 
     def _after_frame(self) -> None:
         game = self._game
@@ -64,9 +60,6 @@ class Journal:
 
     def _write(self) -> None:
         game, written = self._game, self._written
-        if self._file is None:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = io.FileIO(self.path, "w")
         if self._saves is not game.first_saves:
             self._saves = game.first_saves
             written.clear()
@@ -88,10 +81,12 @@ class Journal:
                 frame = node.last.frame
             written[node] = start + len(text), frame
         text += _wait(game.frame + game.crashed - frame)
-        self._file.truncate(start)
-        self._file.seek(start)
-        if self._file.write(text) != len(text):
-            raise OSError
+        if not start:
+            return write_file(self.path, bytes(text), in_bulk=True)  # waiting for the disk would break the sound
+        with self.path.open("r+b") as file:
+            file.truncate(start)
+            file.seek(start)
+            file.write(text)
 
 
 def _wait(frames: int) -> bytes:

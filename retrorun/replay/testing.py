@@ -86,10 +86,8 @@ def guarded(name: str, work: Callable[[], list[Outcome]]) -> list[Outcome]:
         outcomes = work()
     except Failure as failure:
         outcomes = [Outcome(name, "failed", f"failed: {failure}")]
-    except Error as error:
-        outcomes = [Outcome(name, "error", f"error: {error}")]
-    except OSError as error:
-        outcomes = [Outcome(name, "error", f"error: {error.filename or name}: {error.strerror or error}.")]
+    except (Error, OSError) as error:
+        outcomes = [Outcome(name, "error", f"error: {Error.of(error, name)}")]
     for outcome in outcomes:
         outcome.seconds = (time.perf_counter() - start) / len(outcomes)
     return outcomes

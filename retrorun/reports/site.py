@@ -16,7 +16,7 @@ from loaders.common.files import head
 from loaders.common.pictures import png_bytes
 from loaders.common.wording import count
 from machines import Error
-from machines.common.folders import replacing
+from machines.common.folders import replacing, write_file
 from retrorun.terminal import printable
 
 FILES = "retrorun-files"
@@ -52,8 +52,7 @@ class Site:
         """Stores a file under the hash of its content, and returns its URL."""
         name = xxh3_64_hexdigest(data) + suffix
         if name not in self._names:
-            self._files.mkdir(parents=True, exist_ok=True)
-            (self._files / name).write_bytes(data)
+            write_file(self._files / name, data, in_bulk=True)
             self._names.add(name)
         return f"{FILES}/{name}"
 

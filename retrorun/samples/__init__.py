@@ -10,7 +10,7 @@ from pathlib import Path
 
 from loaders.common.files import Folder, fingerprint
 from machines import Error
-from machines.common.folders import cache_folder
+from machines.common.folders import cache_folder, write_file
 from retrorun.project import FILE_NAME, Project, read_project
 
 _HERE = Path(__file__).parent
@@ -67,7 +67,7 @@ def copy_project(source: Path, target: Path) -> None:
         copy.mkdir(parents=True, exist_ok=True)
         for name in files:
             if not os.path.lexists(copy / name):
-                shutil.copyfile(Path(parent, name), copy / name)
+                write_file(copy / name, Path(parent, name).read_bytes(), in_bulk=True)
 
 
 def _is_built_on_use(shipped: Path) -> bool:

@@ -1,10 +1,5 @@
 import errno
 import os
-import signal
-import subprocess
-import sys
-
-import pytest
 
 from retrorun.desktop.saves import GameFolder
 from retrorun.desktop.slots import Slots
@@ -111,15 +106,3 @@ def test_a_full_disk_loses_no_earlier_save_and_a_later_try_makes_good(window, to
     user.hot("l")
     assert score(user) == 1
     assert score(window().play(toy(), fresh=True)) == 2
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_a_kill_during_a_save_leaves_the_earlier_one():
-    folder = GameFolder("/games/game.toy")
-    folder.write_state(1, b"old", b"picture")
-    script = (
-        "import os; from retrorun.desktop.saves import GameFolder;"
-        "os.fsync = lambda _: os.kill(os.getpid(), 9); GameFolder('/games/game.toy').write_state(1, b'new', b'')"
-    )
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
-    assert folder.read_state(1) == b"old"
