@@ -8,6 +8,7 @@ from typing import NamedTuple
 from loaders.common.loader import Loader, find_loader
 from loaders.common.wording import suggest
 from machines import Error
+from machines.common.storage import Saves
 from retrorun.project import FILE_NAME, Project, find_project, read_project
 from retrorun.samples import built_sample, playable, sample_names
 from retrorun.session import Game
@@ -67,7 +68,7 @@ def check_settings(loader: Loader, given: Mapping[str, object], place: object) -
     return checked
 
 
-def power_on(target: Target, settings: Mapping[str, object], saves: Mapping[str, bytes | None] | None = None) -> Game:
+def power_on(target: Target, settings: Mapping[str, object], saves: Saves | None = None) -> Game:
     """`saves` are the guest saves to start from."""
     path, project = target
     loader = find_loader(path)

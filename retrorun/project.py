@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from loaders.common.files import locate, read_toml
-from loaders.common.wording import suggest
-from machines import Error
+from loaders.common.files import locate
+from loaders.common.tables import Table, read_toml
 
 FILE_NAME = "retrorun.toml"
 _KEYS = ("title", "game", "symbols", "sources", "settings", "build")
@@ -46,46 +45,28 @@ def find_project(start: Path) -> Project | None:
 
 
 def read_project(file: Path) -> Project:
-    def table(values: Any, name: str, keys: tuple[str, ...] | None) -> dict[str, Any]:
-        if not isinstance(values, dict):
-            raise Error(f"{file}: {name} must be a table. Write [{name}] on a line of its own, above its keys.")
-        folded = {key.lower(): value for key, value in values.items()}
-        if len(folded) < len(values):
-            raise Error(f"{file}: {name} has two keys that differ only in letter case. Remove one.")
-        for key in folded:
-            if keys and key not in keys:
-                raise Error(f"{file}: unknown key {key!r} in {name}. {suggest(key, keys)}")
-        return folded
+    def paths(table: Table, key: str) -> list[str]:
+        if not all(isinstance(item, str) for item in table.listed(key)):
+            raise table.error(f"{key} must be a path in quotes, or a list of them.")
+        return table.listed(key)
 
-    def text(values: dict[str, Any], key: str) -> str | None:
-        if not isinstance(value := values.get(key), str | None):
-            raise Error(f"{file}: {key} must be text in quotes.")
-        return value
-
-    def texts(values: dict[str, Any], key: str) -> list[str]:
-        value = values.get(key, [])
-        listed = value if isinstance(value, list) else [value]
-        if not all(isinstance(item, str) for item in listed):
-            raise Error(f"{file}: {key} must be a path in quotes, or a list of them.")
-        return listed
-
-    top = table(read_toml(file), "the project", _KEYS)
-    build = table(top.get("build", {}), "build", None)
-    options = {key: value for key, value in build.items() if key not in _BUILD_KEYS}
+    top = Table(read_toml(file), str(file), _KEYS)
+    build, settings = (Table(top.values.get(name, {}), f"{file}: {name}") for name in ("build", "settings"))
+    options = {key: value for key, value in build.values.items() if key not in _BUILD_KEYS}
     if options:  # only then is it worth importing every family
         from loaders.common.assets import build_options
 
-        table(options, "build", (*_BUILD_KEYS, *build_options()))
-    game = text(top, "game")
+        Table(options, build.place, (*_BUILD_KEYS, *build_options()))
+    game = top.get("game", str)
     return Project(
         file=file,
-        title=text(top, "title") or file.resolve().parent.name,
+        title=top.get("title", str) or file.resolve().parent.name,
         game=locate(file.parent, game) if game else None,
-        settings=table(top.get("settings", {}), "settings", None),
-        symbols=[locate(file.parent, name) for name in texts(top, "symbols")],
-        sources=[locate(file.parent, name) for name in texts(top, "sources")],
-        output=locate(file.parent, text(build, "output") or "build"),
-        command=text(build, "command"),
-        inputs=[pattern.replace("\\", "/") for pattern in texts(build, "inputs")],
+        settings=settings.values,
+        symbols=[locate(file.parent, name) for name in paths(top, "symbols")],
+        sources=[locate(file.parent, name) for name in paths(top, "sources")],
+        output=locate(file.parent, build.get("output", str) or "build"),
+        command=build.get("command", str),
+        inputs=[pattern.replace("\\", "/") for pattern in paths(build, "inputs")],
         options=options,
     )

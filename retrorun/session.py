@@ -15,6 +15,7 @@ from loaders.common.wording import suggest
 from machines import Error, Failure
 from machines.common.machine import PAD, Access, HasCpu, HasMouse, Stop, View
 from machines.common.record import I16, U8
+from machines.common.storage import Saves
 from retrorun import states
 from retrorun.history import Entry, History
 from retrorun.memory import Memory
@@ -41,7 +42,7 @@ class Game:
         self.machine = boot.machine
         self.settings = boot.settings
         self.build = fingerprint(boot.files)
-        self.first_saves: states.Saves = dict(self.machine.storage.saves)
+        self.first_saves: Saves = dict(self.machine.storage.saves)
         self.frame = 0
         self.held: frozenset[str] = frozenset()
         self._applied: frozenset[str] | None = None

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from loaders.common.files import read_bytes
 from machines import Error
 from machines.common.record import U8, State, fields
-from retrorun.container import pack, unpacking
+from machines.common.storage import Saves
+from retrorun.container import MOST_BYTES, pack, unpacking
 from retrorun.history import Entry, History
 
 STATE_VERSION = 1
 SAVES_VERSION = 1
 
 _FIELD_TYPES = {np.dtype(code).str: code for code in ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8")}
-
-Saves = Mapping[str, bytes | None]
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,14 @@ def encode_saves(saves: Saves) -> bytes:
 def decode_saves(data: bytes) -> Saves:
     with unpacking("saves", SAVES_VERSION, data) as (header, blobs):
         return _store(header["files"], iter(blobs))
+
+
+def read_saves(path: Path) -> Saves:
+    data = read_bytes(path, MOST_BYTES)
+    try:
+        return decode_saves(data)
+    except Error as error:
+        raise Error(f"{path}: {error}") from None
 
 
 def _listing(store: Saves) -> dict[str, bool]:

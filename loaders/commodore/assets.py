@@ -35,7 +35,7 @@ def inspect(path: Path) -> Asset:
 def inspect_contents(files: Mapping[str, bytes]) -> Iterator[Asset]:
     """The programs that load where BASIC does. Other PRGs may be anything."""
     for name, data in files.items():
-        if name.lower().endswith(".prg") and int.from_bytes(data[:2], "little") in prg.BASIC_STARTS:
+        if name.lower().endswith(".prg") and prg.loads_as_basic(data):
             yield _program(name, name, data)
 
 

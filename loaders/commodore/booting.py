@@ -7,13 +7,14 @@ from typing import NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from loaders.commodore.crt import roms_of
-from loaders.commodore.load import BASIC_ROM, CHARACTER_ROM, KERNAL_ROMS, SETTINGS, Saves
+from loaders.commodore.load import BASIC_ROM, CHARACTER_ROM, KERNAL_ROMS, SETTINGS
 from loaders.commodore.prg import Program
 from loaders.commodore.starting import reach_ready, start
 from loaders.common.files import read_bytes
 from loaders.common.loader import Boot
 from loaders.common.roms import Rom, find_rom, rom_folders
 from machines import Error
+from machines.common.storage import Saves
 from machines.vic20 import rom
 from machines.vic20.bus import VIC
 from machines.vic20.disk import Disk

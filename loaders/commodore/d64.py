@@ -17,6 +17,7 @@ BAM_TRACKS = 35
 
 SECTORS = (0, *[21] * 17, *[19] * 7, *[18] * 6, *[17] * 12)  # on each track; the first is track 1
 _BLOCKS_UP_TO = tuple(accumulate(SECTORS))
+FILE_BLOCKS = _BLOCKS_UP_TO[BAM_TRACKS] - SECTORS[18]
 # An image may end with an error byte for each sector.
 TRACKS_BY_SIZE = {_BLOCKS_UP_TO[tracks] * block: tracks for tracks in (35, 40, 42) for block in (256, 257)}
 LARGEST = max(TRACKS_BY_SIZE)
@@ -158,6 +159,7 @@ def _check_fit(files: list[File]) -> None:
             raise Error(f'"{printable(name)}" cannot name a file on a disk: use 1 to {NAME_LENGTH} characters.')
         if names.count(name) > 1:
             raise Error(f'two files on the disk would be named "{printable(name)}". Rename one.')
-    needed, room = sum(blocks_for(len(file.data)) for file in files), _BLOCKS_UP_TO[BAM_TRACKS] - SECTORS[18]
-    if needed > room:
-        raise Error(f"the files take {needed:,} blocks, and a disk holds {room}. Leave some out, or shrink them.")
+    if (needed := sum(blocks_for(len(file.data)) for file in files)) > FILE_BLOCKS:
+        raise Error(
+            f"the files take {needed:,} blocks, and a disk holds {FILE_BLOCKS}. Leave some out, or shrink them."
+        )

@@ -12,6 +12,7 @@ from loaders.common.files import Folder, head, read_bytes
 from loaders.common.loader import Boot
 from loaders.common.roms import Rom
 from machines import Error
+from machines.common.storage import Saves
 from machines.vic20.disk import printable
 
 MACHINE = "vic20"
@@ -33,8 +34,6 @@ ROMS = (BASIC_ROM, *KERNAL_ROMS.values(), CHARACTER_ROM)
 
 _CARTRIDGE_BLOCKS = [bytes([0, page]) for page in (*range(0x20, 0x80, 0x10), 0xB0)]
 _OUR_OWN = (".replay", ".png", ".gif", ".mp4", ".wav")  # saving one in a game's folder makes no new build
-
-Saves = Mapping[str, bytes | None]
 
 
 def kind_of(path: Path) -> str | None:
@@ -130,7 +129,7 @@ def first_program(folder: Path, files: list[Path]) -> Path:
 
 def _is_runnable(path: Path) -> bool:
     start = head(path, 11)
-    return int.from_bytes(start[:2], "little") in prg.BASIC_STARTS or crt.is_dump(start[2:])
+    return prg.loads_as_basic(start) or crt.is_dump(start[2:])
 
 
 def check_cores() -> str:

@@ -20,6 +20,10 @@ _STACK_AND_VECTORS = range(0x1F8, 0x334)
 _LEAVES = (op.JMP, op.JMI, op.JSR, op.RTS, op.RTI)
 
 
+def loads_as_basic(data: bytes) -> bool:
+    return int.from_bytes(data[:2], "little") in BASIC_STARTS
+
+
 class Line(NamedTuple):
     offset: int
     number: int

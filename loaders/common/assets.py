@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from loaders import FAMILIES
 from loaders.common.exhibits import Comparison, Exhibit, Picture
-from loaders.common.files import Folder, read_toml
+from loaders.common.files import Folder
 from loaders.common.jobs import Build, Job, Option
+from loaders.common.tables import read_toml
 from machines import Error
 
 

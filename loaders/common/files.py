@@ -1,11 +1,9 @@
 """Reading the user's files: within a limit, in any letter case, and with errors that name the file."""
 
 import os
-import tomllib
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from xxhash import xxh3_64
 
@@ -43,13 +41,6 @@ def decode_lines(path: Path, data: bytes, encoding: str = "utf-8-sig", errors: s
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Error(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads("\n".join(read_lines(path)))
-    except (ValueError, RecursionError) as error:
-        raise Error(f"{path}: not valid TOML: {error}. Text with backslashes goes in 'single quotes'.") from None
 
 
 def locate(folder: Path, typed: str) -> Path:

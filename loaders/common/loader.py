@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, cast
 from loaders import FAMILIES
 from machines import Error
 from machines.common.machine import Machine, View
+from machines.common.storage import Saves
 
 
 class Symbol(NamedTuple):
@@ -44,11 +45,13 @@ class Loader(Protocol):
     SETTINGS: Mapping[str, tuple[str, ...]]
     # Its usual file name endings, for browsing and the desktop's associations. Recognition goes by content.
     SUFFIXES: tuple[str, ...]
+    # It may also have IS_TEXT, if a double click on its files is meant for an editor; and for `doctor`, ROMS (see
+    # roms.py) and `check_cores()`, which gives a sentence or raises `Error`.
 
     def recognises(self, path: Path) -> bool:
         """Whether this file or folder is meant for this family, even if damaged. It reads little and never raises."""
 
-    def boot(self, path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | None]) -> Boot:
+    def boot(self, path: Path, settings: Mapping[str, str], saves: Saves) -> Boot:
         """`settings` holds only what the user gave, already checked. `saves` starts the storage's overlay."""
 
 

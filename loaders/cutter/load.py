@@ -8,10 +8,12 @@ from loaders.cutter.built import Built, find_files, frame_faults, read_built
 from loaders.cutter.linking import link_browser
 from loaders.nex import load as nex
 from machines import Error
+from machines.common.storage import Saves
 
 MACHINE = nex.MACHINE
 SETTINGS = nex.SETTINGS
 SUFFIXES = (".inc",)
+IS_TEXT = True
 
 
 def recognises(path: Path) -> bool:
@@ -27,7 +29,7 @@ def open_built(path: Path) -> Built:
     return read_built(binary, {file.relative_to(binary.parent).as_posix(): file for file in includes})
 
 
-def boot(path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | None]) -> Boot:
+def boot(path: Path, settings: Mapping[str, str], saves: Saves) -> Boot:
     built, ram = open_built(path), settings.get("ram", "2mb")
     frames = [(name, f) for name, sprites in built.output.includes.items() for s in sprites for f in s.frames]
     for fault in [*built.faults, *(fault for name, frame in frames for fault in frame_faults(built, name, frame, ram))]:

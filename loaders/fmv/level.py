@@ -1,15 +1,15 @@
 """The level file: clips, their input windows and their exits. docs/bitbox.md gives the format."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from loaders.common.files import head, locate, read_lines, read_toml
+from loaders.common.files import head, locate, read_lines
 from loaders.common.jobs import Job
+from loaders.common.tables import Table, read_toml
 from loaders.common.wording import suggest
 from loaders.fmv.film import MOST_CLIP_LIST_BYTES, MOST_CLIPS
 from loaders.fmv.footage import Footage, Reel, Stills
@@ -24,7 +24,6 @@ _EVENTS = {name: event for event, name in BUTTONS.items()} | {"a": 1}
 _IS_LEVEL = re.compile(rb"^(\xef\xbb\xbf)?[ \t]*(\[+[ \t]*clips\b|(clips|markers)[ \t]*[=.])", re.I | re.M)
 _NAME = re.compile(r"[^\s#=\"'+:/]{1,100}")
 _MARKER = re.compile(r"(-?[0-9]{1,9})\s+(.+)")
-_KINDS = {str: "text in quotes", int: "a whole number", float: "a number", list: "a [list]", dict: "a [table]"}
 
 
 class Window(NamedTuple):
@@ -52,30 +51,7 @@ def is_level(path: Path) -> bool:
     return path.suffix.lower() == ".toml" and bool(_IS_LEVEL.search(head(path, 1 << 20).replace(b"\r", b"\n")))
 
 
-class _Table:
-    """Keys are in any letter case, and errors name the place."""
-
-    def __init__(self, values: Any, place: str, keys: Sequence[str]) -> None:
-        self.place = place
-        if not isinstance(values, dict):
-            raise Error(f"{place}: this must be a table, with keys from: {', '.join(keys)}.")
-        self._values = {key.lower(): value for key, value in values.items()}
-        if len(self._values) < len(values):
-            raise Error(f"{place}: two keys differ only in letter case. Remove one.")
-        for key in self._values:
-            if key not in keys:
-                raise Error(f"{place}: unknown key {key!r}. {suggest(key, keys)}")
-
-    def get(self, key: str, kind: type, default: Any = None) -> Any:
-        value = self._values.get(key, default)
-        if key in self._values and type(value) is not kind and (kind, type(value)) != (float, int):
-            raise Error(f"{self.place}: {key} must be {_KINDS[kind]}.")
-        return value
-
-    def several(self, key: str) -> list[Any]:
-        value = self._values.get(key, [])
-        return value if isinstance(value, list) else [value]
-
+class _Table(Table):
     def span(self, within: range) -> range:
         first, last = self.get("first", int, within.start), self.get("last", int, within.stop - 1)
         if not within.start <= first <= last < within.stop:
@@ -204,7 +180,7 @@ class _Reading:
     def _read_logic(self, clip: Clip, table: _Table) -> None:
         if (name := table.get("exit", str)) is not None:
             clip.exit = self._find(name, f"{table.place}: exit").name
-        for values in table.several("window"):
+        for values in table.listed("window"):
             window = _Table(values, f"{table.place}: window", _WINDOW_KEYS)
             button = window.get("button", str, "").lower()
             if button not in _EVENTS:

@@ -6,7 +6,7 @@ from pathlib import Path
 from loaders.common.loader import Boot, Symbol
 from loaders.fmv.film import Film, is_film
 from machines import Error
-from machines.common.storage import Storage
+from machines.common.storage import Saves, Storage
 
 MACHINE = "bitbox"
 SETTINGS: Mapping[str, tuple[str, ...]] = {}
@@ -17,7 +17,7 @@ def recognises(path: Path) -> bool:
     return is_film(path)
 
 
-def boot(path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | None]) -> Boot:
+def boot(path: Path, settings: Mapping[str, str], saves: Saves) -> Boot:
     film = Film(path)
     if cut := film.cut_off():
         raise Error(": ".join([str(film.path), *cut]))

@@ -5,9 +5,8 @@ from contextlib import contextmanager, suppress
 from difflib import unified_diff
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from loaders.common.assets import Asset, Fault
+from loaders.common.differences import first_difference
 from loaders.common.wording import count
 from loaders.gorgon.decompiler import decompile
 from loaders.gorgon.game import BuiltGame, modes_of
@@ -50,12 +49,9 @@ class Audit:
                 made = product.data
                 with suppress(Error):
                     if (built := self.files.read(name)) != made:
-                        size = min(len(built), len(made))
-                        equal = np.frombuffer(built, np.uint8, size) == np.frombuffer(made, np.uint8, size)
-                        place = f"byte {size if equal.all() else int(equal.argmin())}"
-                        yield Fault(
-                            self.game.path(name), place, f"it is not what {product.source.name} makes. {_AGAIN}"
-                        )
+                        place = f"byte {first_difference(built, made)}"
+                        cause = f"it is not what {product.source.name} makes"
+                        yield Fault(self.game.path(name), place, f"{cause}. {_AGAIN}")
 
     def add(self, asset: Asset, name: str, place: str, cause: str) -> None:
         self._faulty.add(name)

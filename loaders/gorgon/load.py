@@ -8,6 +8,7 @@ from pathlib import Path
 from loaders.common.files import Folder
 from loaders.common.loader import Boot
 from machines import Error
+from machines.common.storage import Saves
 
 MACHINE = "gorgon"
 SETTINGS = {"video": ("auto", "cga", "ega", "tandy", "vga"), "map_point": ("centre", "feet")}
@@ -25,7 +26,7 @@ def recognises(path: Path) -> bool:
         return False
 
 
-def boot(path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | None]) -> Boot:
+def boot(path: Path, settings: Mapping[str, str], saves: Saves) -> Boot:
     from machines.common.storage import Storage
     from machines.gorgon.files import ROOT_SCRIPT, GameFiles
     from machines.gorgon.machine import Gorgon

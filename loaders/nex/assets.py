@@ -7,12 +7,11 @@ from pathlib import Path
 
 from loaders.common.assets import Asset, Fault
 from loaders.common.exhibits import Exhibit, Grid, Picture
-from loaders.common.files import head
-from loaders.nex.file import BANK_BYTES, BANKS, MAGIC, Nex, scan_nex
+from loaders.nex.file import BANK_BYTES, BANKS, Nex, is_nex, scan_nex
 
 
 def recognises_built(path: Path) -> bool:
-    return head(path, 5) == MAGIC + b"V" or (path.suffix.lower() == ".nex" and path.is_file())
+    return is_nex(path)
 
 
 def inspect(path: Path) -> Asset:

@@ -164,6 +164,10 @@ def _check_header(header: Header) -> None:
             raise _Damage(f"byte {place}: {what} is {value}, and cannot be over {most}. Build the file again.")
 
 
+def is_nex(path: Path) -> bool:
+    return head(path, 5) == MAGIC + b"V" or (path.suffix.lower() == ".nex" and path.is_file())
+
+
 def scan_nex(path: Path) -> Nex:
     """Leaves unread whatever follows the banks, which may be a whole film."""
     return parse_nex(head(path, _MOST_BLOCK_BYTES))

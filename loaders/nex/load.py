@@ -5,13 +5,13 @@ from hashlib import sha1
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from loaders.common.files import Folder, head, read_bytes
+from loaders.common.files import Folder, read_bytes
 from loaders.common.loader import Boot
 from loaders.common.roms import Rom, find_rom, rom_folders
-from loaders.nex.file import MAGIC, Nex, read_nex
+from loaders.nex.file import Nex, is_nex, read_nex
 from loaders.nex.snapshot import read_snapshot
 from machines import Error, Failure
-from machines.common.storage import Files, Medium, Storage
+from machines.common.storage import Files, Medium, Saves, Storage
 
 if TYPE_CHECKING:
     from machines.next.machine import Next
@@ -26,14 +26,14 @@ _TRIAL_FRAMES = 250
 
 
 def recognises(path: Path) -> bool:
-    return head(path, 5) == MAGIC + b"V" or (path.suffix.lower() in SUFFIXES and path.is_file())
+    return is_nex(path) or (path.suffix.lower() in SUFFIXES and path.is_file())
 
 
-def boot(path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | None]) -> Boot:
+def boot(path: Path, settings: Mapping[str, str], saves: Saves) -> Boot:
     # A link is followed to the game's real folder.
     real = path.resolve()
     card = Folder(real.parent, recursive=True)
-    if path.suffix.lower() == ".nex" or head(path, 5) == MAGIC + b"V":
+    if is_nex(path):
         return boot_nex(read_nex(path), path, settings, saves, card)
     snapshot = read_snapshot(path)
     from loaders.nex.start import start_snapshot
@@ -41,9 +41,7 @@ def boot(path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | No
     return _boot(lambda machine: start_snapshot(machine, snapshot, real.name), path, settings, saves, card)
 
 
-def boot_nex(
-    nex: Nex, path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | None], card: Medium | None = None
-) -> Boot:
+def boot_nex(nex: Nex, path: Path, settings: Mapping[str, str], saves: Saves, card: Medium | None = None) -> Boot:
     if nex.needs_2mb and settings.get("ram") == "1mb":
         raise Error(f"{path}: the program needs a 2 MB Next, but ram is set to 1mb. Set ram to 2mb.")
     from loaders.nex.start import start_nex
@@ -61,7 +59,7 @@ def _boot(
     start: Callable[["Next"], None],
     path: Path,
     settings: Mapping[str, str],
-    saves: Mapping[str, bytes | None],
+    saves: Saves,
     card: Medium,
 ) -> Boot:
     from loaders.nex.system import start_system

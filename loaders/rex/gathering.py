@@ -15,7 +15,6 @@ KINDS = {Dialect.DEVLOG: "SEQ", Dialect.PUBLISHED: "PRG"}
 
 _DIALECTS = {kind: dialect for dialect, kind in KINDS.items()}
 _MOST_FILES_TRIED = 200
-_BASIC_STARTS = (b"\x01\x04", b"\x01\x10", b"\x01\x12")
 
 
 class RoomFile(NamedTuple):
@@ -44,10 +43,6 @@ def is_room_file(path: Path) -> bool:
         return os.path.isfile(path)
     reading = host_room(path).reading
     return is_room(reading) and (suffix in (".prg", "") or not reading.damage)
-
-
-def is_program(data: bytes) -> bool:
-    return data.startswith(_BASIC_STARTS)
 
 
 def host_room(path: Path) -> RoomFile:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from loaders.commodore import load as commodore
-from loaders.commodore.d64 import File
+from loaders.commodore.d64 import FILE_BLOCKS, File
+from loaders.commodore.prg import loads_as_basic
 from loaders.common.files import head
 from loaders.common.loader import Boot
 from loaders.rex import engine, gathering
@@ -15,13 +16,12 @@ from loaders.rex.live_view import hotspots_view
 from loaders.rex.room import Dialect
 from loaders.rex.writer import write_room
 from machines import Error
+from machines.common.storage import Saves
 from machines.vic20.disk import blocks_for
 
 MACHINE = commodore.MACHINE
 SETTINGS = commodore.SETTINGS
 SUFFIXES = (".seq", ".prg", ".d64")
-
-_DISK_BLOCKS = 664
 
 
 def recognises(path: Path) -> bool:
@@ -32,7 +32,7 @@ def recognises(path: Path) -> bool:
     return gathering.is_room_file(path)
 
 
-def boot(path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | None]) -> Boot:
+def boot(path: Path, settings: Mapping[str, str], saves: Saves) -> Boot:
     """Rooms that come with a program run on that. Any others run on our engine."""
     settings = _settings(path, settings)
     if path.is_dir():
@@ -46,7 +46,7 @@ def boot(path: Path, settings: Mapping[str, str], saves: Mapping[str, bytes | No
     else:
         programs, (rooms, start) = [], _with_neighbours(path)
 
-    program = next(filter(gathering.is_program, programs), None)
+    program = next(filter(loads_as_basic, programs), None)
     if program is None:
         host_files = list(dict.fromkeys(file.path or path for file in rooms.values()))
         booted = boot_rooms(path, rooms, engine.program(start, list(rooms)), settings, saves, host_files)
@@ -68,12 +68,12 @@ def boot_rooms(
     rooms: Rooms,
     program: bytes,
     settings: Mapping[str, str],
-    saves: Mapping[str, bytes | None],
+    saves: Saves,
     host_files: list[Path],
 ) -> Boot:
     files = [File(name.encode("latin-1"), "SEQ", _playable(file)) for name, file in rooms.items()]
     files.insert(0, File(engine.FILE_NAME, "PRG", program))
-    if sum(blocks_for(len(file.data)) for file in files) > _DISK_BLOCKS:
+    if sum(blocks_for(len(file.data)) for file in files) > FILE_BLOCKS:
         raise Error(f"{path}: its {len(rooms)} rooms do not fit a disk with the engine. Move some to another folder.")
     booted = commodore.boot_files(path, files, _settings(path, settings), saves, host_files)
     if any(file.room.dialect is Dialect.PUBLISHED and file.room.handlers() for file in rooms.values()):

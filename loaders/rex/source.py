@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from loaders.common.files import locate, read_lines, read_toml
+from loaders.common.files import locate, read_lines
 from loaders.common.ophis import Source
 from loaders.common.pictures import read_picture
+from loaders.common.tables import Table, read_toml
 from loaders.common.wording import suggest
 from loaders.rex.planes import BLACK, CLEAR, WHITE, pack, thing_planes
 from loaders.rex.room import (
@@ -64,28 +65,11 @@ def read_game(path: Path, uses: Callable[[Path], Path] = lambda path: path) -> G
     return _GameReader(path, uses).game()
 
 
-class _Table:
-    """A TOML table whose errors say where it is. Keys may be in any letter case."""
-
-    def __init__(self, values: Any, place: str, keys: tuple[str, ...]) -> None:
-        if not isinstance(values, dict):
-            raise Error(f"{place}: must be a table, with the keys {', '.join(keys)}.")
-        self.place = place
-        self.values: dict[str, Any] = {key.lower(): value for key, value in values.items()}
-        if len(self.values) < len(values):
-            raise self.error("two keys differ only in letter case. Remove one.")
-        for key in self.values:
-            if key not in keys:
-                raise self.error(f"unknown key {key!r}. {suggest(key, keys)}")
-
-    def error(self, message: str) -> Error:
-        return Error(f"{self.place}: {message}")
-
+class _Table(Table):
     def text(self, key: str, default: str | None = None) -> str:
-        value = self.values.get(key, default)
-        if not isinstance(value, str):
-            raise self.error(f'{key} is missing. Add {key} = "...".' if value is None else f"{key} must be in quotes.")
-        return value
+        if (value := self.get(key, str, default)) is None:
+            raise self.error(f'{key} is missing. Add {key} = "...".')
+        return str(value)
 
     def prose(self, key: str, default: str | None = None) -> str:
         text = self.text(key, default).strip()
@@ -106,10 +90,9 @@ class _Table:
         return value
 
     def listed(self, key: str) -> list[Any]:
-        value = self.values.get(key, [])
-        if isinstance(value, list) and len(value) > _MOST_LISTED:
-            raise self.error(f"{key} is given {len(value):,} times, far more than the engine takes. Remove some.")
-        return value if isinstance(value, list) else [value]
+        if len(values := super().listed(key)) > _MOST_LISTED:
+            raise self.error(f"{key} is given {len(values):,} times, far more than the engine takes. Remove some.")
+        return values
 
 
 class _GameReader:

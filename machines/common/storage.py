@@ -10,6 +10,8 @@ from machines import Failure
 MOST_SAVED_BYTES = 64 << 20
 MOST_SAVED_FILES = 4096
 
+Saves = Mapping[str, bytes | None]  # as `Storage.saves`
+
 
 class Medium(Protocol):
     """Read-only files, by exact name, with `/` between folders. Loaders supply them."""

@@ -21,13 +21,13 @@ _ENTRY = "applications/retrorun.desktop"
 _ICON = "icons/hicolor/256x256/apps/retrorun.png"
 _TYPES = "mime/packages/retrorun.xml"
 _GLOB_WEIGHT = 40  # below the usual 50, so that an ending that already means something else keeps that meaning
-_SOURCE_SUFFIXES = (".inc",)  # a double click on one of these is meant for an editor
 
 
 def add() -> list[Path]:
     suffixes: dict[str, list[str]] = {}
     for loader in all_loaders():
-        suffixes.setdefault(loader.MACHINE, []).extend(s for s in loader.SUFFIXES if s not in _SOURCE_SUFFIXES)
+        if not getattr(loader, "IS_TEXT", False):
+            suffixes.setdefault(loader.MACHINE, []).extend(loader.SUFFIXES)
     icon = BytesIO()
     pygame.image.save(draw_icon(256), icon, "png")
     files = {_ICON: icon.getvalue(), _TYPES: _mime_types(suffixes), _ENTRY: _entry(list(suffixes))}

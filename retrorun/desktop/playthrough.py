@@ -8,6 +8,7 @@ from pathlib import Path
 
 from loaders.common.loader import find_loader
 from machines import Error, Failure
+from machines.common.storage import Saves
 from retrorun.desktop.picture import png
 from retrorun.desktop.preferences import Preferences
 from retrorun.desktop.saves import RESUME, GameFolder, game_key
@@ -17,7 +18,6 @@ from retrorun.replay.journal import Journal
 from retrorun.rewind import Rewind
 from retrorun.samples import sample_names
 from retrorun.session import Game
-from retrorun.states import Saves
 
 MOST_RECENT = 12
 

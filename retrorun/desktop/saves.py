@@ -9,10 +9,11 @@ from xxhash import xxh3_64_hexdigest
 from loaders.common.files import read_bytes
 from machines import Error
 from machines.common.folders import data_folder, write_file
+from machines.common.storage import Saves
 from retrorun.container import MOST_BYTES
 from retrorun.opening import Target
 from retrorun.samples import sample_names, sample_of
-from retrorun.states import Saves, decode_saves, encode_saves
+from retrorun.states import encode_saves, read_saves
 
 SLOTS = tuple(range(1, 9))
 RESUME = 0  # the slot that is written by itself: where the player last left the game, or stood before loading a slot
@@ -59,13 +60,10 @@ class GameFolder:
         return resume.exists() and not (guest.exists() and guest.stat().st_mtime_ns > resume.stat().st_mtime_ns)
 
     def read_guest_saves(self) -> Saves:
-        if not self._guest_file.exists():
-            return {}
-        data = read_bytes(self._guest_file, MOST_BYTES)
         try:
-            return decode_saves(data)
+            return read_saves(self._guest_file) if self._guest_file.exists() else {}
         except Error as error:
-            raise Error(f"{self._guest_file}: {error} Move it away to play without these saves.") from None
+            raise Error(f"{error} Move it away to play without these saves.") from None
 
     def update_guest_saves(self, before: Saves, after: Saves) -> None:
         """Stores only the files that the guest changed, so that going back to an older state loses no other save."""

@@ -7,16 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from loaders.common.files import locate, read_bytes
+from loaders.common.files import locate
 from loaders.common.loader import find_loader
 from machines import Error
-from retrorun.container import MOST_BYTES
 from retrorun.opening import Target, check_settings, find_target, power_on
 from retrorun.replay.parsing import read_script
 from retrorun.replay.player import Player
 from retrorun.replay.steps import Script
 from retrorun.samples import built_sample, sample_names
-from retrorun.states import Saves, decode_saves
+from retrorun.states import read_saves
 
 
 @dataclass(frozen=True)
@@ -33,16 +32,8 @@ class Case:
         return f"{self.script.path} [{self.variant}]" if self.variant else str(self.script.path)
 
     def start(self) -> Player:
-        return Player(power_on(self.target, self.settings, self._saves()), self.script)
-
-    def _saves(self) -> Saves:
-        if not self.script.saves:
-            return {}
-        data = read_bytes(self.script.saves, MOST_BYTES)
-        try:
-            return decode_saves(data)
-        except Error as error:
-            raise Error(f"{self.script.saves}: {error}") from None
+        saves = read_saves(self.script.saves) if self.script.saves else {}
+        return Player(power_on(self.target, self.settings, saves), self.script)
 
 
 def variants(script: Script) -> dict[str, dict[str, str]]:
