@@ -42,6 +42,7 @@ class Game:
         self.machine = boot.machine
         self.settings = boot.settings
         self.build = fingerprint(boot.files)
+        self._former_build = fingerprint(boot.former_files) if boot.former_files else self.build
         self.first_saves: Saves = dict(self.machine.storage.saves)
         self.frame = 0
         self.held: frozenset[str] = frozenset()
@@ -267,7 +268,7 @@ class Game:
 
     def load_state(self, state: bytes) -> None:
         """A state that is damaged, or is from another build or other settings, is refused and changes nothing."""
-        self.restore(states.decode(state, self._origin, self.machine.state.dtype))
+        self.restore(states.decode(state, self._origin, self.machine.state.dtype, self._former_build))
 
     @property
     def _origin(self) -> states.Origin:

@@ -65,10 +65,11 @@ def encode(snapshot: Snapshot, origin: Origin, dtype: np.dtype[np.void]) -> byte
     return pack("state", STATE_VERSION, header, blobs)
 
 
-def decode(data: bytes, origin: Origin, dtype: np.dtype[np.void]) -> Snapshot:
+def decode(data: bytes, origin: Origin, dtype: np.dtype[np.void], former_build: str) -> Snapshot:
     """Fields go by name. One that the state lacks, being newer than it, is zero."""
     with unpacking("state", STATE_VERSION, data) as (header, blobs):
-        _check_origin(Origin(header["machine"], header["settings"], header["build"]), origin)
+        build = origin.build if header["build"] == former_build else header["build"]
+        _check_origin(Origin(header["machine"], header["settings"], build), origin)
         record = np.zeros(dtype.itemsize, np.uint8)
         views = fields(record.view(dtype))
         rest = iter(blobs)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from loaders.commodore import crt, d64, prg
@@ -33,7 +34,9 @@ KERNAL_ROMS = {
 ROMS = (BASIC_ROM, *KERNAL_ROMS.values(), CHARACTER_ROM)
 
 _CARTRIDGE_BLOCKS = [bytes([0, page]) for page in (*range(0x20, 0x80, 0x10), 0xB0)]
-_OUR_OWN = (".replay", ".png", ".gif", ".mp4", ".wav")  # saving one in a game's folder makes no new build
+# Saving one of these in a game's folder makes no new build.
+_OUR_OWN = (".replay", ".png", ".gif", ".mp4", ".wav")
+_ONCE_COUNTED = (".saves", ".state", ".xml")
 
 
 def kind_of(path: Path) -> str | None:
@@ -71,12 +74,14 @@ def boot(path: Path, settings: Mapping[str, str], saves: Saves) -> Boot:
     from loaders.commodore.booting import Media, power_on
 
     if path.is_dir():
-        files = [file for file in Folder(path, recursive=False).paths.values() if file.suffix.lower() not in _OUR_OWN]
+        found = [file for file in Folder(path, recursive=False).paths.values() if file.suffix.lower() not in _OUR_OWN]
+        files = [file for file in found if file.suffix.lower() not in _ONCE_COUNTED]
         first = first_program(path, files)
         media = Media(FolderDisk(path), files, _with_other_chips(_read_program(first), files), first.name.upper())
-    elif kind_of(path) == ".d64":
+        return replace(power_on(path, media, settings, saves), former_files=found if found != files else [])
+    if kind_of(path) == ".d64":
         return _boot_image(Image(read_bytes(path, d64.LARGEST), path), settings, saves, [path])
-    elif kind_of(path) == ".crt":
+    if kind_of(path) == ".crt":
         media = Media(FolderDisk(path.parent), [path], crt.read_crt(read_bytes(path, crt.LARGEST), path), "")
     else:
         media = Media(FolderDisk(path.parent), [path], _read_program(path), path.name.upper())

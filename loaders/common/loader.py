@@ -35,6 +35,8 @@ class Boot:
     views: dict[str, Callable[[], View]] = field(default_factory=dict)
     # Sentences for the user about what will not work as the game's author meant.
     notices: list[str] = field(default_factory=list)
+    # `files` as release 0.1.0 had them, if they differ. Its save states name the build by those.
+    former_files: list[Path] = field(default_factory=list)
 
 
 class Loader(Protocol):

@@ -5,8 +5,11 @@ import pytest
 import retrorun
 from loaders.commodore import load
 from loaders.commodore.d64 import File, offset, write_d64
+from loaders.common.files import fingerprint
 from machines import Error
 from machines.vic20 import rom
+from retrorun.opening import find_target, power_on
+from retrorun.replay.recorder import save_recording
 from tests.machines.vic20.making import basic, boot, machine_code, program, text
 
 MARK = "lda #42 | sta $3fb"
@@ -87,6 +90,27 @@ def test_a_folder(tmp_path):
         retrorun.open(tmp_path)
     (tmp_path / "BOOT.PRG").write_bytes(program(MARK))
     assert started(retrorun.open(tmp_path))
+
+
+def test_what_retrorun_saves_in_a_folder_makes_no_new_build(tmp_path):
+    (tmp_path / "boot.prg").write_bytes(program(MARK))
+    game = power_on(find_target(tmp_path), {}, {"SCORES,SEQ": b"1"})
+    game.run(5)
+    assert "plays back exactly" in save_recording(game, tmp_path / "a.replay")[0]
+    (tmp_path / "a.state").write_bytes(game.save_state())
+    (tmp_path / "junit.xml").touch()
+    retrorun.open(tmp_path).load_state((tmp_path / "a.state").read_bytes())
+
+
+def test_a_state_from_when_those_files_counted_still_opens(tmp_path):
+    (tmp_path / "a.saves").write_bytes(b"saves")
+    (tmp_path / "boot.prg").write_bytes(program(MARK))
+    game = retrorun.open(tmp_path)
+    game.build = fingerprint([tmp_path / "a.saves", tmp_path / "boot.prg"])
+    retrorun.open(tmp_path).load_state(game.save_state())
+    (tmp_path / "boot.prg").write_bytes(program("nop"))
+    with pytest.raises(Error, match="another build"):
+        retrorun.open(tmp_path).load_state(game.save_state())
 
 
 def test_a_folder_of_cartridge_chips(tmp_path):
