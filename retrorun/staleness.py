@@ -59,6 +59,15 @@ def _as_built(project: Project) -> Iterator[list[Path]]:
         left = [source for source in left if source not in group]
 
 
+def inputs_of(project: Project) -> set[Path]:
+    """The files that it is known to be built from, wherever they lie."""
+    paths = [*project.sources, *(command_inputs(project) if project.command and project.inputs else ())]
+    for sources in _as_built(project):
+        base = sources[0].resolve().parent
+        paths += [base / name for stamp in stamps_of(project.output, sources) for name in stamp.inputs]
+    return {path.resolve() for path in paths}
+
+
 def command_inputs(project: Project) -> list[Path]:
     """The files that the project's own command reads."""
     if project.inputs:

@@ -1,6 +1,8 @@
 """For `--watch`: notices that a game's files have changed, and builds its project."""
 
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
@@ -14,9 +16,10 @@ from retrorun.building import build_project
 from retrorun.desktop.tasks import Task
 from retrorun.opening import Target, find_target
 from retrorun.project import Project
-from retrorun.staleness import check_fresh
+from retrorun.staleness import check_fresh, inputs_of
 
 _QUIET_MILLISECONDS = 100  # files are read only once they have stopped changing for this long
+_POLLING_SECONDS = 0.25
 _NEVER_SOURCES = (".replay", ".expected", ".md")
 
 
@@ -41,6 +44,35 @@ def _can_build(project: Project) -> bool:
     return bool(project.sources or project.command)
 
 
+class _Outside:
+    """Sources outside a project's folder. They are polled, since their own folder may be the user's whole home."""
+
+    def __init__(self) -> None:
+        self._told: dict[Path, int | None] = {}
+        self._seen: dict[Path, int | None] = {}
+        self._polled_at = 0.0
+
+    def follow(self, project: Project | None) -> None:
+        paths = [p for p in inputs_of(project) if not p.is_relative_to(project.folder.resolve())] if project else []
+        self._told = {path: self._told.get(path) or _changed_at(path) for path in paths}
+
+    def changes(self) -> set[Path]:
+        """Those that have changed, and then stayed as they were for one poll."""
+        if time.monotonic() < self._polled_at + _POLLING_SECONDS:
+            return set()
+        before, self._seen = self._seen, {path: _changed_at(path) for path in self._told}
+        self._polled_at = time.monotonic()
+        settled = {path: at for path, at in self._seen.items() if self._told[path] != at == before.get(path)}
+        self._told |= settled
+        return set(settled)
+
+
+def _changed_at(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns
+    return None
+
+
 class Watcher:
     """Its news is a sentence on progress, an `Error`, or `Built`."""
 
@@ -50,6 +82,7 @@ class Watcher:
         self._game = game
         self._path = target.path.resolve()
         self._project = target.project
+        self._outside = _Outside()
         self.follow(files)
         self._stop = Event()
         self._task = Task(self._watch)
@@ -76,6 +109,7 @@ class Watcher:
     def _changes(self) -> Iterator[set[Path]]:
         roots = {file.parent for file in self._files} | {self._path}
         roots |= {self._project.folder.resolve()} if self._project else set()
+        self._outside.follow(self._project)
         for changes in watchfiles.watch(
             *(root for root in roots if root.is_dir()),
             recursive=self._project is not None or self._path.is_dir(),
@@ -95,7 +129,7 @@ class Watcher:
         after_build = False
         try:
             for changes in self._changes():
-                sources = set(filter(self._is_source, changes))
+                sources = set(filter(self._is_source, changes)) | self._outside.changes()
                 if after_build:
                     sources, by_products = sources - (by_products - edited), by_products | sources
                 else:
@@ -119,3 +153,4 @@ class Watcher:
             self.news.put(Built(certain))
         except (Error, OSError) as error:
             self.news.put(Error.of(error))
+        self._outside.follow(self._project)

@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from retrorun.desktop.dialogs import Message
+from tests.loaders.rex import making
 
 
 def play_a_little(user):
@@ -92,3 +93,22 @@ def test_a_project_is_built_at_the_start_and_after_each_edit_and_then_rests(watc
     user.until(lambda: user.game.memory["score"] == 7)
     user.until(lambda: not user.app.toast.text)
     assert len((tmp_path / "log").read_text()) <= 4
+
+
+def test_art_outside_the_project_is_watched_once_a_build_has_read_it(watching, tmp_path):
+    for folder in ("game", "art"):
+        (tmp_path / folder).mkdir()
+        source = making.project(tmp_path / folder)
+    (tmp_path / "game/retrorun.toml").write_text("game = 'build/game.d64'\nsources = 'game.toml'")
+    user = watching(tmp_path / "game")
+    user.hot("p")
+    for edit in (
+        lambda: (tmp_path / "game/game.toml").write_text(source.read_text().replace("room.png", "../art/room.png")),
+        lambda: making.save(tmp_path / "art/room.png", 1 - making.PICTURE),
+    ):
+        old, ready = user.game, user.app.reloader.watcher.ready
+        ready.clear()
+        user.until(ready.is_set)
+        edit()
+        user.until(lambda old=old: user.game is not old)
+    assert making.PICTURE_BYTES[:200] not in (tmp_path / "game/build/game.d64").read_bytes()
