@@ -32,9 +32,12 @@ Rooms = dict[str, RoomFile]
 
 
 def is_room(reading: Reading) -> bool:
-    """A damaged one needs more text, to be told from chance."""
-    room = reading.room
-    return reading.plausible and (not reading.damage or len(room.name + room.description) > 3 or bool(room.exits))
+    return reading.plausible and (not reading.damage or _is_no_chance(reading.room))
+
+
+def _is_no_chance(room: Room) -> bool:
+    """A letter amid zeros reads as a whole room. So one that is damaged, or not named as a room, needs more text."""
+    return len(room.name + room.description) > 3 or bool(room.exits)
 
 
 def is_room_file(path: Path) -> bool:
@@ -42,7 +45,7 @@ def is_room_file(path: Path) -> bool:
     if suffix == ".seq":
         return os.path.isfile(path)
     reading = host_room(path).reading
-    return is_room(reading) and (suffix in (".prg", "") or not reading.damage)
+    return is_room(reading) and (suffix in (".prg", "") or not reading.damage and _is_no_chance(reading.room))
 
 
 def host_room(path: Path) -> RoomFile:

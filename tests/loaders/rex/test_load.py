@@ -96,6 +96,12 @@ def test_other_programs_and_disks_are_left_alone(tmp_path, data):
     assert not load.recognises(tmp_path / "a.prg") and not load.recognises(tmp_path)
 
 
+def test_a_letter_amid_zeros_is_not_a_room(tmp_path):
+    (tmp_path / "card.img").write_bytes(bytes(1350) + b"!" + bytes(5000))
+    (tmp_path / "hall.bin").write_bytes(write_room(room("Hall")))
+    assert not load.recognises(tmp_path / "card.img") and load.recognises(tmp_path / "hall.bin")
+
+
 def test_the_live_view_outlines_hotspots_and_visible_things(tmp_path):
     thing = Thing("box", "", 96, 60, 2, 20, bytes(40), bytes(40))
     (tmp_path / "a.seq").write_bytes(write_room(room(hotspots=[Hotspot(40, 50, 20, 30)], things=[thing])))
