@@ -28,6 +28,8 @@ def unpacking(kind: str, version: int, data: bytes) -> Iterator[tuple[dict[str, 
             raise Error(f"this {kind} file is from a later release. Upgrade retrorun.")
         inflater = zlib.decompressobj()
         body = io.BytesIO(inflater.decompress(memoryview(data)[end + 1 :], MOST_BYTES))
+        if inflater.unconsumed_tail:
+            raise Error(f"this {kind} file unpacks to more than {MOST_BYTES:,} bytes, the most that it can hold.")
         header = json.loads(body.readline())
         blobs = [body.read(size) for size in header["sizes"]]
         if not inflater.eof or body.read(1) or [len(blob) for blob in blobs] != header["sizes"]:
