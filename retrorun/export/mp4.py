@@ -23,16 +23,16 @@ def write_mp4(game: Game, frames: Iterable[None], output: Path) -> None:
         rate = machine.frame_rate.limit_denominator(1001)
         video = container.add_stream("libx264", rate, {"crf": "16", "preset": "veryfast", "tune": "animation"})
         video.width, video.height, video.pix_fmt = scale.width, scale.height, "yuv420p"
+        video.thread_type = "FRAME"
         # Pictures are timed by the samples before them, so the two stay together even if the frame rate changes.
         video.codec_context.time_base = Fraction(1, SAMPLE_RATE)
         audio = container.add_stream("aac", SAMPLE_RATE, layout="stereo")
+        converter = av.video.reformatter.VideoReformatter()  # a frame's own would be set up anew for each picture
         samples, shown, picture = 0, None, av.VideoFrame()
         for _ in frames:
             if (pixels := machine.pixels.tobytes()) != shown:
-                shown, picture = (
-                    pixels,
-                    av.VideoFrame.from_ndarray(scale(game.screen), "rgb24").reformat(format="yuv420p"),
-                )
+                rgb = av.VideoFrame.from_numpy_buffer(scale(game.screen), "rgb24")
+                shown, picture = pixels, converter.reformat(rgb, format="yuv420p")
             sound = av.AudioFrame.from_ndarray(game.sound.reshape(1, -1), "s16", "stereo")
             sound.sample_rate = SAMPLE_RATE
             picture.pts = sound.pts = samples
