@@ -118,8 +118,8 @@ def place(m: Board) -> None:
 
 
 @inline
-def _draw_sprite(m: Board, sprite: PlacedSprite, buffer: int, y: int, left: int, start: int, end: int) -> None:
-    """One row of its pattern, from `start` to `end` of the line."""
+def _draw_sprite(m: Board, sprite: PlacedSprite, buffer: int, y: int, left: int, start: int, end: int) -> bool:
+    """One row of its pattern, from `start` to `end` of the line. False if the whole row is transparent."""
     patterns, line, row, transform = m.sprites.patterns, m.sprites.buffers, m.host.pattern_row, sprite.transform
     y ^= 15 if transform & Y_MIRROR else 0
     flip = 15 if (transform & X_MIRROR != 0) != (transform & ROTATE != 0) else 0
@@ -127,6 +127,7 @@ def _draw_sprite(m: Board, sprite: PlacedSprite, buffer: int, y: int, left: int,
     four_bit, scale, offset = sprite.four_bit, sprite.x_scale, sprite.palette_offset
     pattern = (sprite.pattern if four_bit else sprite.pattern & 126) * 128
     clear = nextreg(m, nr.SPRITE_TRANSPARENT_INDEX) & (15 if four_bit else 255)
+    opaque = 0
     for x in range(16):
         index = first + x * stride
         if four_bit:
@@ -134,6 +135,9 @@ def _draw_sprite(m: Board, sprite: PlacedSprite, buffer: int, y: int, left: int,
         else:
             pixel = wide(patterns[pattern + index & 0x3FFF])
         row[x ^ flip] = (pixel + offset | _DRAWN) * (pixel != clear)
+        opaque |= pixel ^ clear
+    if not opaque:
+        return False
 
     # Masks, not tests: which pixels are transparent is more than a host can predict.
     protected = _DRAWN if nextreg(m, nr.LAYERS) & _FIRST_ON_TOP else 0
@@ -144,6 +148,7 @@ def _draw_sprite(m: Board, sprite: PlacedSprite, buffer: int, y: int, left: int,
         line[buffer, at(x)] = under ^ (under ^ pixel) & -((pixel & ~(under & protected)) >> 8 & 1)
     if covered & _DRAWN:
         m.sprites.status |= _COLLISION
+    return True
 
 
 @outline
@@ -170,8 +175,7 @@ def prepare(m: Board, line: int) -> None:
             clocks = min(wanted, raster.LINE_CLOCKS - pixel_clocks - sprite.number - 2)
             pixel_clocks += clocks
             start, end = max(left, 0), min(left + clocks, WIDTH)
-            if start < end:
-                _draw_sprite(m, sprite, buffer, y, left, start, end)
+            if start < end and _draw_sprite(m, sprite, buffer, y, left, start, end):
                 cells |= (2 << (end - 1 >> 4)) - (1 << (start >> 4))
             if clocks < wanted:
                 sprites.status |= _OVERFLOW
