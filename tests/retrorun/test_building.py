@@ -204,7 +204,7 @@ def test_the_command_may_itself_call_build(film):
 @pytest.mark.parametrize(
     ("text", "arguments", "said"),
     [
-        ("sources = 'level.toml'\nbuild.comand = 'x'", [], "unknown key 'comand' in build. Did you mean command?"),
+        ("sources = 'level.toml'\nbuild.comand = 'x'", [], "build: unknown key 'comand'. Did you mean command?"),
         ("sources = 'level.toml'\nbuild.page = 999", [], "page cannot be 999"),
         ("sources = 'level.toml'", ["--page", 3], "--page does not apply"),
         ("sources = 'gone.toml'", [], "gone.toml: no such file"),

@@ -115,7 +115,9 @@ def test_a_release_with_more_fields_opens_a_state(toy):
 
     game = retrorun.open(toy())
     game.run(5)
-    snapshot = states.decode(game.save_state(), states.Origin("toy", game.settings, game.build), Later.dtype)
+    snapshot = states.decode(
+        game.save_state(), states.Origin("toy", game.settings, game.build), Later.dtype, game.build
+    )
     later = fields(snapshot.record.view(Later.dtype))
     assert (later["extra"], later["ticks"]) == (0, 5) and np.array_equal(later["pixels"][0], game.machine.pixels)
 
