@@ -38,6 +38,8 @@ def _begin(m: Observed, c: Counters, spot: int) -> bool:
     p.trailed, p.instructions, c.place_runs[place] = trailed + 1, instructions, runs + 1
     if rarely(not runs):
         c.place_addresses[place], c.place_opcodes[place] = spot & 0xFFFF, r.opcode_here(m)
+        c.places_run[c.first_runs & PLACES - 1] = place
+        c.first_runs += 1
     return instructions == p.stop_at
 
 

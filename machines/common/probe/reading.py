@@ -109,6 +109,7 @@ class Probe(ABC):
         self.level = Level.OFF
         self._measured, self._load = (0, 0, 0), Load(0, 0, 0)
         self._heeded: Sequence[int] = ()
+        self._places_run: I64 = np.zeros(0, np.int64)
 
     @property
     @abstractmethod
@@ -222,7 +223,11 @@ class Probe(ABC):
         return np.asarray(places[memory[places] == self._counters.place_opcodes[places] & 0xFF])
 
     def places_run(self) -> I64:
-        return np.flatnonzero(self._counters.place_runs[: len(self.memory)] != 0)
+        """In rising order."""
+        c = self._counters
+        if len(self._places_run) != c.first_runs:
+            self._places_run = np.sort(c.places_run[: c.first_runs]).astype(np.int64)
+        return self._places_run
 
     def _spots_at(self, places: I64) -> Iterator[Spot]:
         return map(self._spot, (places << 16 | self._counters.place_addresses[places]).tolist())

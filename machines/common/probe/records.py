@@ -141,6 +141,8 @@ class Counters(Record):
     samples: I32 = array(SAMPLES)
     nodes: I64 = array(NODES, 8)
     node_table: I32 = array(2 * NODES)
+    first_runs: int
+    places_run: I32 = array(PLACES)  # in the order in which they first did
     place_addresses: U16 = array(PLACES)
     place_opcodes: U16 = array(PLACES)
     place_waits: U8 = array(PLACES)  # the user says that the code there only waits

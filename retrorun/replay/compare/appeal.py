@@ -9,9 +9,17 @@ from retrorun.replay.compare.changes import PictureChange
 from retrorun.replay.compare.gaps import drifts_in, gaps_in
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.reference import Reference
-from retrorun.replay.compare.remedies import Remedy, is_beyond_remedy, steered, with_old_noise, with_true_chance
+from retrorun.replay.compare.remedies import (
+    Remedy,
+    is_beyond_remedy,
+    may_be_steered,
+    steer,
+    with_old_noise,
+    with_true_chance,
+)
 from retrorun.replay.compare.rubbish import START_UP, may_show_rubbish, rubbish_frames
-from retrorun.replay.compare.side_effects import first_side_effect
+from retrorun.replay.compare.side_effects import SideEffects
+from retrorun.replay.compare.steering import Steered
 from retrorun.replay.compare.take import Take
 
 _LATE = 0.3  # of the way through a run
@@ -24,12 +32,12 @@ def appeal(natural: Attempt, reference: Reference, *, with_cause: bool) -> Judge
         # The later the change, the more steering costs, and the more it is worth to ask first.
         is_late = natural.judgement.changes and natural.judgement.first_change > natural.run.trace.frames * _LATE
         if not (is_late and hearing.blames_data(so_far=True)):
-            hearing.try_remedy(steered)
+            hearing.try_steering()
         if not hearing.blames_data():
             hearing.try_remedy(with_true_chance)
             hearing.try_remedy(with_old_noise)
             if hearing.best.judgement.case.noise:
-                hearing.try_remedy(steered)  # with the old noise it may get further
+                hearing.try_steering()  # with the old noise it may get further
         judgement, inquiry = hearing.best.finish(), hearing.inquiry()
         if judgement.case.slips:
             judgement.timing.drifts = [*drifts_in(hearing.best.take), *judgement.timing.drifts]
@@ -68,27 +76,46 @@ class _Appeal(ExitStack):
         pictures = (change for change in self.best.judgement.changes if isinstance(change, PictureChange))
         return {each.first for each in pictures if each.first < START_UP and each.longest <= HALF_SECOND}
 
+    def try_steering(self) -> None:
+        best, comparison = self.best.judgement, self.best.comparison
+        if not (comparison and self._may_be_remedied() and may_be_steered(best, self._old)):
+            return
+        new = self.enter_context(Steered(best, self._old))
+        effects = self._side_effects(new)
+        if (take := steer(new, best, comparison, effects)) is new:
+            return self._hear(new, effects)
+        new.close()
+        if take:
+            self._hear(take, self._side_effects(take))
+        elif effects.let_go_at:
+            self._hear(Take(new.case.let_go_at(effects.let_go_at)), None)
+
     def try_remedy(self, remedy: Remedy) -> None:
         best, comparison = self.best.judgement, self.best.comparison
-        if self.own_code or not best.changes or is_beyond_remedy(best):
-            return
-        assert comparison
-        if not (take := remedy(best, comparison, self._old)):
-            return
-        case, tried = take.case, self._attempt(take)
-        # Noise that chance chooses is given back anyway, so that it does not bury the real change.
-        is_noise = remedy is with_old_noise and all(noise.is_chance for noise in case.noise)
-        if tried.judgement.changes and tried.judgement.first_change + is_noise <= best.first_change:
+        if comparison and self._may_be_remedied() and (take := remedy(best, comparison, self._old)):
+            is_noise = remedy is with_old_noise and all(noise.is_chance for noise in take.case.noise)
+            self._hear(take, self._side_effects(take), is_noise=is_noise)
+
+    def _may_be_remedied(self) -> bool:
+        best = self.best.judgement
+        return bool(best.changes) and not (self.own_code or is_beyond_remedy(best))
+
+    def _side_effects(self, take: Take) -> SideEffects:
+        return SideEffects(take, self.best.take, self.best.judgement.first_change, self._old)
+
+    def _hear(self, take: Take, effects: SideEffects | None, *, is_noise: bool = False) -> None:
+        """Noise that chance chooses is given back anyway, so that it does not bury the real change."""
+        best, case, tried = self.best, take.case, self._attempt(take)
+        if tried.judgement.changes and tried.judgement.first_change + is_noise <= best.judgement.first_change:
             return tried.close()
         self.own_code = next((noise.place for noise in case.noise if not noise.is_chance), None)
         if self.own_code:
             return
-        if tried.finish().changes or not case.slips or (comparison.has_seen_all_effects and not gaps_in(take)):
+        has_seen_all = best.comparison and best.comparison.has_seen_all_effects and not gaps_in(take)
+        if tried.finish().changes or not (case.slips and effects) or has_seen_all or not effects.finish():
             self._keep(tried)
-        elif (frame := first_side_effect(tried, self.best, self._old)) is None:
-            self._keep(tried)
-        elif frame:
-            self._keep(self._attempt(Take(case.let_go_at(frame))))
+        elif effects.let_go_at:
+            self._hear(Take(case.let_go_at(effects.let_go_at)), None)
 
     def _attempt(self, take: Take) -> Attempt:
         self.enter_context(take)

@@ -22,7 +22,7 @@ from retrorun.replay.results.writes import Writes
 
 _LARGE = 0.1  # of a frame
 _MOST_GAPS = 3  # in one wait. More are another speed
-_FEW = 3  # pictures or sounds
+FEW = 3  # pictures or sounds
 
 
 class Gap(NamedTuple):
@@ -38,16 +38,22 @@ class Gap(NamedTuple):
 
 
 def gaps_in(steered: Take) -> list[Gap]:
-    gaps, slips, clocks = list[Gap](), steered.case.slips, frame_clocks(steered.game)
-    for index, anchor in enumerate(steered.trace.anchors):
-        frames = [each for each in wait_frames(anchor) if not gaps or each > gaps[-1].last]
-        late = {frame: -int(slips[frame - 1][:, 1].sum()) / clocks if frame - 1 in slips else 0 for frame in frames}
-        large = spans(np.array([frame for frame in frames if abs(late[frame]) > _LARGE], np.int64))
-        its = [Gap(first, last, sum(late[each] for each in range(first, last + 1)), index) for first, last in large]
-        drift = Drift(anchor.text, anchor.arrived, round(sum(gap.late for gap in its)), anchor.arrived - anchor.began)
-        is_allowed = steered.case.script.longer_waits_allowed or not drift.is_too_late(steered.trace.rates[-1][1])
-        gaps += (gap._replace(is_allowed=is_allowed and len(its) <= _MOST_GAPS) for gap in its)
+    gaps: list[Gap] = []
+    for index in range(len(steered.trace.anchors)):
+        gaps += gaps_at(steered, index, gaps[-1].last if gaps else 0)
     return gaps
+
+
+def gaps_at(steered: Take, index: int, after: int) -> list[Gap]:
+    """Those in one anchor's wait that come after this frame."""
+    anchor, slips, clocks = steered.trace.anchors[index], steered.case.slips, frame_clocks(steered.game)
+    frames = [each for each in wait_frames(anchor) if each > after]
+    late = {frame: -int(slips[frame - 1][:, 1].sum()) / clocks if frame - 1 in slips else 0 for frame in frames}
+    large = spans(np.array([frame for frame in frames if abs(late[frame]) > _LARGE], np.int64))
+    gaps = [Gap(first, last, sum(late[each] for each in range(first, last + 1)), index) for first, last in large]
+    drift = Drift(anchor.text, anchor.arrived, round(sum(gap.late for gap in gaps)), anchor.arrived - anchor.began)
+    is_allowed = steered.case.script.longer_waits_allowed or not drift.is_too_late(steered.trace.rates[-1][1])
+    return [gap._replace(is_allowed=is_allowed and len(gaps) <= _MOST_GAPS) for gap in gaps]
 
 
 def drifts_in(steered: Take) -> list[Drift]:
@@ -61,7 +67,7 @@ def drifts_in(steered: Take) -> list[Drift]:
 
 def cuts_a_tone(gap: Gap, steered: Take) -> bool:
     """Whether a register is written again and again in one of its frames, so that the slips may set a pitch."""
-    return any(np.bincount(words >> 8).max(initial=0) > _FEW for words in _words(steered, gap.first, gap.last))
+    return any(np.bincount(words >> 8).max(initial=0) > FEW for words in _words(steered, gap.first, gap.last))
 
 
 def keeps_pace(gap: Gap, steered: Take, free: Twin) -> bool:
@@ -75,7 +81,7 @@ def keeps_pace(gap: Gap, steered: Take, free: Twin) -> bool:
         before, shown = shown, picture_hash(machine.pixels, masks)
         more += (shown != before, len(machine.sound_writes()) > 0)
         more -= (pictures[frame] != pictures[frame - 1], sounds[frame] > 0)
-    return bool(np.abs(more).max() <= _FEW)
+    return bool(np.abs(more).max() <= FEW)
 
 
 def shows_nothing_new(gap: Gap, steered: Take, free: Twin) -> bool:
@@ -99,12 +105,12 @@ def loses_nothing(gap: Gap, steered: Take, free: Twin) -> bool:
     """Whether the twin too shows the colours, and holds the notes, with which the time that was filled in begins."""
     machine, writes = free.game.machine, Writes()
     shown = [machine.pixels.copy()]
-    for _ in range(_FEW):
+    for _ in range(FEW):
         free.advance()
         shown.append(machine.pixels.copy())
         writes.add_frame(machine)
     assert steered.run.writes
-    unheard = _unheard(writes, 0, _FEW) - _unheard(steered.run.writes, gap.first, gap.last + _FEW)
+    unheard = _unheard(writes, 0, FEW) - _unheard(steered.run.writes, gap.first, gap.last + FEW)
     if not unheard.isdisjoint(_lasting(next(_words(steered, gap.first, gap.first)))):
         return False
     masks, frames = steered.run.rules.at(gap.first).masks, range(gap.first, min(gap.last, steered.trace.frames) + 1)

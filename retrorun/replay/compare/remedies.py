@@ -1,14 +1,15 @@
 """Ways to play the new build again, each of which takes away something that is no fault of its own."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from retrorun.replay.compare.changes import Change, Crash, FalseLine, Flicker, PictureChange, WrongCheckpoint
 from retrorun.replay.compare.comparing import Comparison
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.noise import find_noise
-from retrorun.replay.compare.steering import steer
+from retrorun.replay.compare.side_effects import SideEffects
+from retrorun.replay.compare.steering import Steered
 from retrorun.replay.compare.symptom import Lookout
 from retrorun.replay.compare.take import Take
 from retrorun.replay.language import steps
@@ -33,15 +34,28 @@ def is_beyond_remedy(judgement: Judgement) -> bool:
     )
 
 
-def steered(judgement: Judgement, comparison: Comparison, old: Take) -> Take | None:
-    # Where only the flicker differs, both builds have played the same game.
-    if not old.has_beam or all(isinstance(change, Flicker) for change in judgement.changes):
-        return None
+def may_be_steered(judgement: Judgement, old: Take) -> bool:
+    """Where only the flicker differs, both builds have played the same game."""
+    return old.has_beam and not all(isinstance(change, Flicker) for change in judgement.changes)
+
+
+def steer(new: Steered, judgement: Judgement, comparison: Comparison, effects: SideEffects) -> Take | None:
+    """The new build, kept in step until the correction would be too large. None if the first change would stay.
+
+    It stops early, with None, once it is seen to have a side effect.
+    """
     start = 0 if judgement.case.slips or judgement.case.burden else max(comparison.parted - _BEFORE_STEERING, 0)
     symptom = comparison.symptom
-    return steer(
-        judgement, old, start, Lookout(symptom, symptom.first - judgement.old_frame(symptom.first) if symptom else 0)
-    )
+    lookout = Lookout(symptom, symptom.first - judgement.old_frame(symptom.first) if symptom else 0)
+    with closing(new.frames(start)) as frames:
+        for is_small in frames:
+            if lookout.has_seen_it(new.game.machine, frame := new.game.frame):
+                return None
+            if not is_small:
+                return Take(new.case.let_go_at(frame)) if frame > judgement.first_change else None
+            if not comparison.has_seen_all_effects and effects.keep_up():
+                return None
+    return new if new.case.slips and not new.game.crashed else None
 
 
 def with_old_noise(judgement: Judgement, comparison: Comparison, old: Take) -> Take | None:

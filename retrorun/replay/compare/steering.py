@@ -5,14 +5,15 @@ play goes another way. So the new CPU is held or hurried to reach each instructi
 then the same and the correction was small, the builds differ only in their timing.
 """
 
+from bisect import bisect_right
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from operator import attrgetter
 
 from machines.common.probe.helm import NO_SLIPS, Slips, Steering, furthest
 from machines.common.probe.reading import Level
 from retrorun.replay.compare.judgement import Judgement
-from retrorun.replay.compare.symptom import Lookout
 from retrorun.replay.compare.take import Take
 from retrorun.replay.results.trace import Anchored, Trace
 from retrorun.session.session import Session
@@ -59,31 +60,32 @@ def lateness(new: Trace, old: Trace) -> list[int]:
     return late
 
 
-def steer(judgement: Judgement, old: Take, start: int, lookout: Lookout) -> Take | None:
-    """The new build, kept in step until the correction would be too large. None if the first change would stay.
+def lag_at(frame: int, new: Trace, old: Trace) -> int:
+    """By how many frames the anchors so far have put the new build behind."""
+    arrived = min(bisect_right(new.anchors, frame, key=attrgetter("origin")), len(old.anchors))
+    return new.anchors[arrived - 1].origin - old.anchors[arrived - 1].origin if arrived else 0
 
-    The builds keep in step by themselves until `start`.
-    """
-    waits, slips = lateness(judgement.new, old.trace), dict[int, Slips]()
-    early = {index: old.trace.anchors[index].arrived for index, late in enumerate(waits) if late < 0}
-    case = replace(judgement.case.as_played(judgement.new), not_before=early)
-    with ExitStack() as unless_kept:
-        new = unless_kept.enter_context(Take(replace(case, burden={}, slips={})))
-        new.reach(start)
-        for is_small in unless_kept.enter_context(closing(keeping_step(new, old, slips, waits))):
-            if lookout.has_seen_it(new.game.machine, frame := new.game.frame):
-                return None
-            if not is_small:
-                slips[frame - 1] = NO_SLIPS
-                break
-        else:
-            if not (slips or case.burden) or new.game.crashed:
-                return None
-            new.case = replace(case, slips=dict.fromkeys(case.burden, NO_SLIPS) | slips)
-            unless_kept.pop_all()
-            return new
-    slips = {at: NO_SLIPS for at in case.burden if at < frame} | slips
-    return Take(replace(case, slips=slips).let_go_at(frame)) if frame > judgement.first_change else None
+
+class Steered(Take):
+    """The new build of a judgement. Its case gains slips as it is played."""
+
+    def __init__(self, judgement: Judgement, old: Take) -> None:
+        self._old, self._waits = old, lateness(judgement.new, old.trace)
+        early = {index: old.trace.anchors[index].arrived for index, late in enumerate(self._waits) if late < 0}
+        case = replace(judgement.case.as_played(judgement.new), not_before=early)
+        super().__init__(replace(case, burden={}, slips={}))
+        self._slips = dict.fromkeys(case.burden, NO_SLIPS)
+        self.case = replace(case, slips=self._slips)
+
+    def frames(self, start: int) -> Generator[bool, None, None]:
+        """As `keeping_step`. The builds keep in step by themselves until `start`."""
+        while self.game.frame < start and self.step():
+            yield True
+        with closing(keeping_step(self, self._old, self._slips, self._waits)) as frames:
+            for is_small in frames:
+                if not is_small:
+                    self._slips[self.game.frame - 1] = NO_SLIPS
+                yield is_small
 
 
 def keeping_step(new: Take, old: Take, slips: dict[int, Slips], waits: Sequence[int]) -> Generator[bool, None, None]:
@@ -117,9 +119,7 @@ def _following(new: Take, old: Take) -> Generator[None, None, None]:
     leaders: set[Steering] = set()
     try:
         while True:
-            arrived = len(new.trace.anchors)
-            lag = new.trace.anchors[-1].origin - old.trace.anchors[arrived - 1].origin if arrived else 0
-            due = new.game.frame - lag
+            due = new.game.frame - lag_at(new.game.frame, new.trace, old.trace)
             while led < min(due + 2, old.trace.frames) and (leader := old.after(led, is_unseen=True)):
                 theirs, led = leader.cpu.probe, led + 1
                 theirs.start(Level.INSTRUCTIONS)

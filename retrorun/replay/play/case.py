@@ -62,7 +62,8 @@ class Case:
         game = power_on(self.target, self.settings, read_saves(self.script.saves) if self.script.saves else {})
         if game.chance:
             game.chance.give(self.chance)
-        game.slips = {**{frame: slip_at_once(clocks) for frame, clocks in self.burden.items()}, **self.slips}
+        burdens = {frame: slip_at_once(clocks) for frame, clocks in self.burden.items() if frame not in self.slips}
+        game.slips = {**burdens, **self.slips} if burdens else self.slips  # which may still be growing
         for noise in self.noise:
             give_noise(game, noise)
         game.machine.storage.delay = self.delay

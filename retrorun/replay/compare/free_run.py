@@ -1,0 +1,94 @@
+"""A steered run, and the twin that runs free beside it."""
+
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from machines.common.probe.reading import Level
+from retrorun.replay.compare.gaps import Gap, cuts_a_tone, keeps_pace, loses_nothing, shows_nothing_new
+from retrorun.replay.compare.steering import Debt
+from retrorun.replay.compare.take import Take
+from retrorun.replay.results.trace import Pixels
+from retrorun.session.session import Session
+
+STANDS = 8  # frames. A split that is placed by polling jitters, and may by luck differ for a few
+
+Told = dict[int, int]  # the last word that each register of the sound chip was given
+
+
+class Pair:
+    """The twin begins as `before`, the take that steering mends, was at about that frame."""
+
+    def __init__(self, steered: Take, before: Take, frame: int) -> None:
+        self.take, self.free = steered, steered.twin_of(replace(steered.case, slips={}))
+        start = before.bookmarks.latest(frame)
+        self.free.restore(start.whole())
+        steered.stand_in.go_to(start.frame, afresh=True)
+        self.free.game.cpu.probe.start(Level.INSTRUCTIONS)
+        self.frame = start.frame
+        self.told = [_told_by(take, start.frame) for take in (steered, before)]
+        self.differing: deque[list[Pixels]] = deque(maxlen=STANDS)  # both pictures, for as long as they have differed
+        self.lag = _Lag(steered, 0)
+        for each in range(1, start.frame + 1):
+            self.lag.end_frame(each, 0, steered.trace.pictures[each])
+        self.calm_places = steered.game.cpu.probe.places_run()  # those that may come at a steady beat
+
+    def kept(self) -> Session:
+        """The steered game at this frame."""
+        take = self.take
+        return take.game if take.game.frame == self.frame else take.stand_in.go_to(self.frame)
+
+    def let_go(self) -> None:
+        self.free.restore(self.kept().snapshot())
+        self.lag, self.told[1] = _Lag(self.take, self.frame), dict(self.told[0])
+
+    def crosses(self, gap: Gap, seen_until: int) -> bool:
+        """Plays through a gap. Returns whether it was only dead time."""
+        if not gap.is_allowed or cuts_a_tone(gap, self.take):
+            return False
+        start, checks = self.free.game.snapshot(), [keeps_pace]
+        if gap.last + gap.frames_cut >= seen_until:
+            checks.append(shows_nothing_new if gap.frames_cut else loses_nothing)
+        for check in checks:
+            self.free.restore(start)
+            if not check(gap, self.take, self.free):
+                return False
+        self.frame = min(gap.last + 1, self.take.trace.frames)
+        self.let_go()
+        self.differing.clear()
+        return True
+
+
+class _Lag:
+    """How far the twin is ahead or behind, unless a wait has made that up."""
+
+    def __init__(self, steered: Take, since: int) -> None:
+        self._steered, self._debt, self.since = steered, Debt(steered.game), since
+        self._writes_owed = 0  # to the sound chip
+        self._unlike = 0  # frames running
+        self.has_shown = self._has_stood = False
+        self._seen: set[int] = set()
+        self._moved_on = -2  # the last frame in which both did, from a picture that had stood
+
+    def end_frame(self, frame: int, more_writes: int, theirs: int) -> None:
+        """`theirs` is the hash of the twin's picture."""
+        debt, ours = self._debt, self._steered.trace.pictures[frame]
+        debt.add(self._steered.case.slips.get(frame - 1))
+        self._writes_owed += more_writes
+        self._unlike = self._unlike + 1 if theirs != ours or self._writes_owed else 0
+        if self._has_stood and self._seen.isdisjoint((ours, theirs)):
+            self._moved_on = frame
+        self._has_stood = ours in self._seen
+        # Both have left the loop and come to new pictures together, so the loop only waited.
+        if not debt.is_growing and frame - self._moved_on <= 1:
+            debt.frames = 0
+        self.has_shown |= debt.is_large and self._unlike > 1
+        self._seen.update((ours, theirs))
+
+
+def _told_by(take: Take, frame: int) -> Told:
+    assert take.run.writes
+    words = np.array(take.run.writes.words[: sum(take.run.writes.counts[: frame + 1])])[::-1]
+    registers, last = np.unique(words >> 8, return_index=True)
+    return dict(zip(registers.tolist(), words[last].tolist(), strict=True))

@@ -1,0 +1,209 @@
+"""A few frames of a steered run and its free twin, and how the two differ in them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from machines.common.probe.helm import Slips, slip_at_once
+from machines.common.probe.reading import Level
+from machines.common.record import I64, U32
+from retrorun.replay.compare.changes import BRIEF
+from retrorun.replay.compare.free_run import STANDS, Pair, Told
+from retrorun.replay.compare.pictures import SPECK, differing
+from retrorun.replay.compare.pitch import other_paces, other_pitches
+from retrorun.replay.compare.reel import Marks
+from retrorun.replay.compare.steering import frame_clocks, lag_at
+from retrorun.replay.compare.strain import A_WHILE, MOSTLY
+from retrorun.replay.compare.take import Take
+from retrorun.replay.language.steps import Compare
+from retrorun.replay.results.trace import Pixels, picture_hash
+from retrorun.replay.results.writes import Writes
+from retrorun.session.states import Snapshot
+
+STRETCH = A_WHILE
+_LOOKED_AT = 64  # pixels
+_NUDGE = 1 / 2000  # of a frame, at least
+
+
+class Stretch:
+    """If it `is_live`, the steered run itself plays each frame between `prepare` and `play`."""
+
+    def __init__(self, pair: Pair, old: Take, *, is_live: bool) -> None:
+        take = pair.take
+        self._pair, self._old, self._rules, self._slips = pair, old, take.run.rules, take.case.slips
+        self._stand_in = None if is_live else take.stand_in
+        self._games = self._stand_in.go_to(pair.frame) if self._stand_in else take.game, pair.free.game
+        self._probes = kept, _ = [game.cpu.probe for game in self._games]
+        kept.start(Level.INSTRUCTIONS)
+        self.frames = range(pair.frame + 1, pair.frame + 1)  # so far
+        self._lag = lag_at(pair.frame, take.trace, old.trace)
+        # A run notes a checkpoint only as it goes on from there.
+        self._checkpoints = {check.frame + self._lag for check in old.trace.checks.values()} if is_live else set()
+        self._checkpoints.update(check.frame for check in take.trace.checks.values())
+        self.places, self._known = pair.calm_places, take.game.cpu.probe.places_run()
+        self._counted = kept.runs(self._known)
+        self._runs = [[probe.runs(self.places)] for probe in self._probes]
+        self._starts: list[Snapshot] = []
+        self._writes = Writes(), Writes()
+        self._clocks = [kept.frame_start]  # at which each frame began
+        self._heard: list[int] = []  # frames
+        self._told = [dict(pair.told[0])]  # the steered run's, by frame
+        self._pictures: dict[int, Pixels] = {}  # and its pictures, where the twin's differ
+        self._wrong: list[int] = []  # by so many pixels
+        self._misheard = 0  # frames
+        self._has_looked = self.is_torn = False
+
+    def prepare(self) -> None:
+        if not self._starts and len(self._pair.differing) >= BRIEF - 1:
+            self._starts = [game.snapshot() for game in self._games]
+
+    def play(self, *, is_last: bool) -> None:
+        pair = self._pair
+        frame = pair.frame = pair.frame + 1
+        self.frames, (level, masks) = range(self.frames.start, frame + 1), self._rules.at(frame)
+        pair.free.advance()
+        shown = picture_hash(pair.free.game.machine.pixels, masks)
+        is_same, is_heard = shown == pair.take.trace.pictures[frame], level == Compare.ALL
+        if self._stand_in:
+            self._stand_in.advance(is_unseen=is_same and not is_last)
+        for probe, runs in zip(self._probes, self._runs, strict=True):
+            runs.append(probe.runs(self.places))
+        ours, theirs = (game.machine.sound_writes() for game in self._games)
+        _listen(ours, pair.told[0])
+        _listen(theirs, pair.told[1])
+        self._clocks.append(self._probes[0].frame_start)
+        self._told.append(dict(pair.told[0]))
+        if is_heard:
+            for game, writes in zip(self._games, self._writes, strict=True):
+                writes.add_frame(game.machine)
+            self._heard.append(frame)
+            self._misheard += pair.told[0] != pair.told[1]
+        if is_same:
+            pair.differing.clear()
+        else:
+            self._look(frame, is_checkpoint=frame in self._checkpoints)
+        pair.lag.end_frame(frame, (len(ours) - len(theirs)) * is_heard, shown)
+
+    def finish(self) -> list[I64]:
+        """For each run, a row for each frame: how often each of `places` has run so far."""
+        places = self._pair.take.game.cpu.probe.places_run()
+        runs = self._probes[0].runs(places)
+        runs[np.searchsorted(places, self._known) if len(places) > len(self._known) else ...] -= self._counted
+        self._pair.calm_places = places[(runs > 0) & (runs <= 4 * STRETCH)]
+        return [np.array(runs) - runs[0] for runs in self._runs]
+
+    def _marks(self, ours: Pixels, theirs: Pixels, frame: int) -> Marks:
+        return differing(ours, theirs, self._rules.at(frame).masks)
+
+    def _look(self, frame: int, *, is_checkpoint: bool) -> None:
+        recent, (kept, free) = self._pair.differing, (game.machine.pixels for game in self._games)
+        marks = self._marks(kept, free, frame)
+        wrong = int(np.count_nonzero(marks))
+        self._wrong.append(wrong)
+        self._pictures[frame] = kept.copy()
+        recent.append([self._pictures[frame], free.copy()])
+        if len(recent) < (BRIEF if is_checkpoint else STANDS) or (self._has_looked and not is_checkpoint):
+            return
+        if wrong <= marks.size // SPECK:
+            return
+        places = np.flatnonzero(marks)
+        kept, free = (np.array([both[side].take(places) for both in recent]) for side in (0, 1))
+        # Stripes that roll at another phase differ in most places too, but nowhere stand still.
+        standing = places[(kept != free).all(axis=0) & ((kept == kept[0]).all(axis=0) | (free == free[0]).all(axis=0))]
+        if len(standing) > max(marks.size // SPECK, len(places) // 4):
+            self._has_looked = True
+            self.is_torn |= self._is_explained(standing[:: len(standing) // _LOOKED_AT + 1], frame)
+
+    def _is_explained(self, places: NDArray[np.intp], frame: int) -> bool:
+        """Whether each run had the other's colours there too. A lost race puts something where it never was."""
+        games, slipping = self._games, (self._slips, self._games[1].slips)
+        colours, shares = [game.machine.pixels.ravel()[places] for game in reversed(games)], []
+        for start, slips, wanted in zip(self._starts, slipping, colours, strict=True):
+            with self._aside(start, slips):
+                shares.append(self._pair.free.dwell(start, frame, frame, places, wanted)[0])
+        return bool(np.all(shares, axis=0).mean() > 0.5)
+
+    @contextmanager
+    def _aside(self, start: Snapshot, slips: Mapping[int, Slips]) -> Iterator[None]:
+        """Lends the twin out, and then puts it back as it was."""
+        twin = self._pair.free
+        now, counted = twin.game.snapshot(), twin.game.cpu.probe.runs(self.places)
+        with twin.slipping(slips):
+            twin.restore(start)
+            yield
+        twin.restore(now)
+        self._runs[1] = list(np.array(self._runs[1]) + twin.game.cpu.probe.runs(self.places) - counted)
+
+    def is_more_than_luck(self) -> bool:
+        """Whether the twin differed nearly all the time, though the old build does not hang on a few cycles here.
+
+        Where luck decides, the old build changes as much if it is nudged, whether that is forwards or back.
+        """
+        kept = self._games[0]
+        speck = kept.machine.pixels.size // SPECK
+        is_seen, is_heard = sum(wrong > speck for wrong in self._wrong) >= MOSTLY, self._misheard >= MOSTLY
+        if not (is_seen or is_heard):
+            return False
+        made = (self._slips[frame - 1] for frame in self.frames if frame - 1 in self._slips)
+        correction = abs(sum(int(slips[:, 1].sum()) for slips in made)) // len(self.frames)
+        nudge = max(correction, round(_NUDGE * frame_clocks(kept)))
+        start = self._old.go_to(self.frames.start - 1 - self._lag, afresh=False).snapshot()
+        for clocks in nudge, -nudge:
+            wrong, misheard = self._nudged(start, clocks)
+            if (is_seen and 4 * wrong < sum(self._wrong)) or (is_heard and 4 * misheard < self._misheard):
+                return True
+        return False
+
+    def _nudged(self, start: Snapshot, clocks: int) -> tuple[int, int]:
+        """In how many pixels, and in how many frames' sound, the old build then differs."""
+        old = self._old
+        game, told, wrong, misheard = old.twin.game, dict(self._told[0]), 0, 0
+        with old.twin.slipping(dict.fromkeys(range(start.frame, start.frame + STRETCH), slip_at_once(clocks))):
+            for played, frame in enumerate(self.frames, 1):
+                old.play_to(start.frame + played)
+                _listen(game.machine.sound_writes(), told)
+                misheard += told != self._told[played]
+                if frame in self._pictures:
+                    wrong += int(np.count_nonzero(self._marks(self._pictures[frame], game.machine.pixels, frame)))
+            old.twin.restore(start)
+        return wrong, misheard
+
+    def is_out_of_tune(self) -> bool:
+        if not any(frame - 1 in self._slips for frame in self._heard):
+            return False
+        registers, counts = np.unique(np.asarray(self._writes[0].words) >> 8, return_counts=True)
+        for register in registers[counts > 2].tolist():
+            (old, was), (new, now) = (_values(writes, register) for writes in self._writes)
+            length = min(len(was), len(now))
+            alike = int(np.append(was[:length] == now[:length], False).argmin())
+            new, old, is_level = new[:alike], old[:alike], register in self._games[0].machine.sound_levels
+            for first, last, _ in (
+                () if alike < 3 else other_pitches(new, old, was[:alike]) if is_level else other_paces(new, old)
+            ):
+                start, end = old[np.searchsorted(new, (first, last))]
+                if self._was_steered(start, end, last - first - (end - start)):
+                    return True
+        return False
+
+    def _was_steered(self, start: float, end: float, longer: float) -> bool:
+        """Whether slips between these times are what keeps a tone from being longer. Luck may choose a pitch too."""
+        steered = 0
+        for index, frame in enumerate(self._heard, -1):  # as in `Writes.times`
+            if (slips := self._slips.get(frame - 1)) is not None:
+                began, ended = self._clocks[frame - self.frames.start :][:2]
+                times = index + (slips[:, 0] - began) / (ended - began)
+                steered += int(slips[(start <= times) & (times <= end), 1].sum())
+        return abs(steered / frame_clocks(self._games[0])) > abs(longer) / 4
+
+
+def _listen(words: U32, told: Told) -> None:
+    for word in words.tolist():
+        told[word >> 8] = word
+
+
+def _values(writes: Writes, register: int) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+    words = np.asarray(writes.words)
+    its = words >> 8 == register
+    return writes.times()[its], words[its] & 0xFF
