@@ -106,7 +106,7 @@ class Retro:
         """The screen must equal a PNG in a folder beside the test's file, outside any (x, y, width, height) masks."""
         from loaders.common.folders import write_file
         from loaders.common.png import encode_png, read_png
-        from retrorun.replay.compare.grouping import box_of
+        from retrorun.replay.compare.patches import box_of
         from retrorun.replay.compare.pictures import differing
         from retrorun.replay.language.steps import Box
         from retrorun.replay.wording.changes import pixels

@@ -19,7 +19,7 @@ def _look(m: Vic20, row: Row, address: int, clock: int) -> None:
     vic_video.seek_line(video, row.y + video.first_line)
     if address < 0 or vic_video.shows_on_this_line(video, address):
         vic_video.reset_shades(video, m.host.shades)
-        vic_video.finish_line(video, m.host.aside_memory, m.host.shades)
+        vic_video.finish_line(video, m.host.aside_memory, m.host.shades, True)
         for pixel in range(row.first, row.end):
             at = min(row.y * video.width + dwell.column(asked, pixel), vic_video.MOST_PIXELS)
             dwell.tally(asked, pixel, wide(video.pixels[at]), clock)

@@ -37,7 +37,7 @@ def _write_sound(m: Vic20, cycle: int, register: int, value: int) -> None:
 
 
 @entry
-def run_vic(state: Annotated[State, Vic20], frame_over: bool) -> int:
+def run_vic(state: Annotated[State, Vic20], frame_over: bool, is_seen: bool) -> int:
     """Returns the number of samples in the last whole frame."""
     m: Vic20 = state[0]
     video, sound, host, memory, shades = m.video, m.sound, m.host, m.host.vic_memory, m.host.shades
@@ -51,7 +51,7 @@ def run_vic(state: Annotated[State, Vic20], frame_over: bool) -> int:
         index = _store_what_cannot_show(m, index, logged, shown)
         cycle, address, value = log.write_at(m, index) if index < logged else (now, 0, 0)
         while cycle >= line_start + video.line_cycles:
-            vic_video.next_line(video, memory, shades, lines)
+            vic_video.next_line(video, memory, shades, lines, is_seen)
             line_start += video.line_cycles
         if index >= logged or vic_video.changes_fetches(video, address):
             vic_video.fetch_until(video, memory, cycle - line_start)

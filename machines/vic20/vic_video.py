@@ -263,9 +263,9 @@ def paint_until(video: Video, shades: Shades, dot: int) -> None:
 
 
 @inline
-def next_line(video: Video, memory: U8, shades: Shades, lines: int) -> None:
+def next_line(video: Video, memory: U8, shades: Shades, lines: int, is_seen: bool) -> None:
     """Finishes this line, and runs cycle 0 of the next."""
-    finish_line(video, memory, shades)
+    finish_line(video, memory, shades, is_seen)
     fetched = video.opened and video.columns and video.opened_at + _FETCH_DELAY <= video.line_cycles
     if video.area == _WAITING and wide(video.registers[TOP]) == video.line >> 1:
         video.area = _PENDING if video.rows else _DONE
@@ -302,12 +302,12 @@ def seek_line(video: Video, line: int) -> None:
 
 
 @inline
-def finish_line(video: Video, memory: U8, shades: Shades) -> None:
+def finish_line(video: Video, memory: U8, shades: Shades, is_seen: bool) -> None:
     fetch_until(video, memory, video.line_cycles - 1)
     y = video.line - video.first_line
     if video.painted:
         paint_until(video, shades, _DOTS)
-    elif 0 <= y < video.height:
+    elif is_seen and 0 <= y < video.height:
         _paint(video, shades, y * video.width)
     if shades.last_change:
         reset_shades(video, shades)

@@ -45,6 +45,7 @@ class Steering:
     def follow(self, frame_clocks: int) -> None:
         h = self._helm
         h.task, h.frame_clocks = r.FOLLOW, frame_clocks
+        h.last_entry = min(SCORE, 1 << (2 * frame_clocks).bit_length()) - 1
         h.due = h.at = h.scored = h.misses = h.matches = h.away_until = h.slip_count = h.parked_at = 0
         self.expect(None)
 
@@ -57,14 +58,15 @@ class Steering:
     def take_score(self, leader: "Steering", later: int) -> None:
         """Adds what the leader has run since it was last asked, moved by so many clocks."""
         ours, theirs = self._helm, leader._helm
-        entries, theirs.scored = theirs.score[: theirs.scored], 0
+        ring = ours.score[: ours.last_entry + 1]
+        entries, theirs.scored = theirs.score[: theirs.scored][-len(ring) :], 0
         if later:
             entries[:, 0] += later
-        start = ours.scored % SCORE
-        fits = min(len(entries), SCORE - start)
-        ours.score[start : start + fits], ours.score[: len(entries) - fits] = entries[:fits], entries[fits:]
+        start = ours.scored % len(ring)
+        fits = min(len(entries), len(ring) - start)
+        ring[start : start + fits], ring[: len(entries) - fits] = entries[:fits], entries[fits:]
         ours.scored += len(entries)
-        ours.at = max(ours.at, ours.scored - SCORE)
+        ours.at = max(ours.at, ours.scored - len(ring))
 
     def take_slips(self) -> Slips:
         """The slips that the follower has made since it was last asked."""

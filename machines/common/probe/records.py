@@ -94,6 +94,7 @@ class Helm(Record):
     slip_count: int
     # The follower's:
     frame_clocks: int
+    last_entry: int  # of the part of `score` that it uses as a ring. A small one stays in the host's cache
     matches: int  # instructions running that were the expected ones
     misses: int  # or that were not found
     position: int  # its place and stack pointer, as in the score

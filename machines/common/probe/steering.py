@@ -199,17 +199,17 @@ def _note(h: Helm, clock: int, instruction: int, registers: int) -> None:
 
 @inline
 def _clock(h: Helm, entry: int) -> int:
-    return wide(h.score[entry & SCORE - 1, 0])
+    return wide(h.score[entry & h.last_entry, 0])
 
 
 @inline
 def _opcode(h: Helm, entry: int) -> int:
-    return wide(h.score[entry & SCORE - 1, 1]) & 0xFFFF
+    return wide(h.score[entry & h.last_entry, 1]) & 0xFFFF
 
 
 @inline
 def _place(h: Helm, entry: int) -> int:
-    return wide(h.score[entry & SCORE - 1, 1]) >> 32
+    return wide(h.score[entry & h.last_entry, 1]) >> 32
 
 
 @inline
@@ -298,7 +298,7 @@ def _likeness(h: Helm, entry: int) -> int:
 @inline
 def _unlike(h: Helm, entry: int, registers: int) -> int:
     """How many of the registers differ."""
-    bits, count = wide(h.score[entry & SCORE - 1, 2]) ^ registers, 0
+    bits, count = wide(h.score[entry & h.last_entry, 2]) ^ registers, 0
     for byte in range(8):
         count += bits >> 8 * byte & 0xFF != 0
     return count
@@ -307,8 +307,8 @@ def _unlike(h: Helm, entry: int, registers: int) -> int:
 @inline
 def _end_of_handler(h: Helm, interrupt: int) -> int:
     """The entry at which the leader is back where it was."""
-    entry, position = interrupt + 1, h.score[interrupt - 1 & SCORE - 1, 1] >> 16
-    while entry < h.scored and h.score[entry & SCORE - 1, 1] >> 16 != position:
+    entry, position = interrupt + 1, h.score[interrupt - 1 & h.last_entry, 1] >> 16
+    while entry < h.scored and h.score[entry & h.last_entry, 1] >> 16 != position:
         entry += 1
     return entry
 
@@ -316,7 +316,7 @@ def _end_of_handler(h: Helm, interrupt: int) -> int:
 @outline
 def _find_far(h: Helm, clock: int, registers: int) -> int:
     """Registers that hold addresses differ if those have moved, so the likest will do, and then the nearest in time."""
-    first, end = max(h.scored - SCORE, 0) + _CONTEXT, h.scored
+    first, end = max(h.scored - 1 - h.last_entry, 0) + _CONTEXT, h.scored
     low, high = first, end
     while low < high:
         middle = low + high >> 1
@@ -347,7 +347,7 @@ def _leader_loops(h: Helm) -> bool:
     """It is asked at two places, since an interrupt may be at one."""
     for entry in (h.at + 2 * _NEAR, h.at + _LONGEST_ROUND):
         for later in range(entry + 1, min(entry + _LONGEST_ROUND, h.scored)):
-            if h.score[later & SCORE - 1, 1] == h.score[entry & SCORE - 1, 1]:
+            if h.score[later & h.last_entry, 1] == h.score[entry & h.last_entry, 1]:
                 return True
     return False
 
@@ -370,7 +370,7 @@ def _wait(h: Helm, clock: int, opcode: int) -> int:
                 return max(_clock(h, h.at - 1), due - _INTERRUPT_TAKES, clock + _MOMENT)
             h.at = _end_of_handler(h, h.at)
             continue
-        is_alike = h.score[h.at & SCORE - 1, 1] & 0xFFFFFFFF == h.parked_at & 0xFFFFFFFF | opcode
+        is_alike = h.score[h.at & h.last_entry, 1] & 0xFFFFFFFF == h.parked_at & 0xFFFFFFFF | opcode
         if is_alike and 0 <= _place(h, h.at) - h.awaited <= _SHIFTED:
             if due < clock + _MOMENT:
                 h.at, h.misses, h.matches, h.parked_at, h.is_held = h.at + 1, 0, 1, 0, 0

@@ -68,13 +68,14 @@ class _Appeal(ExitStack):
 
     def leave_out_rubbish(self) -> None:
         if may_show_rubbish(self._old) and (frames := self._brief_and_early()):
-            self._reference.rubbish = rubbish_frames((self.best.take, self._old))
+            self._reference.rubbish = rubbish_frames((self.best.take, self._old), frames)
             if frames & self._reference.rubbish:
                 self.best.begin()
 
     def _brief_and_early(self) -> set[int]:
         pictures = (change for change in self.best.judgement.changes if isinstance(change, PictureChange))
-        return {each.first for each in pictures if each.first < START_UP and each.longest <= HALF_SECOND}
+        brief = (each for each in pictures if each.first < START_UP and each.longest <= HALF_SECOND)
+        return {frame for each in brief for frame in (each.first, min(each.last, START_UP))}
 
     def try_steering(self) -> None:
         best, comparison = self.best.judgement, self.best.comparison

@@ -62,7 +62,7 @@ class Comparison:
         certain, survey = [*judgement.changes, *self._lengths(), *self._rates()], self._survey
         for end in survey.stretches():
             is_strained = survey.rule.is_strained_in_both()
-            if (heard := self._sound(end)) or is_strained or survey.has_more_than_rubbish():
+            if (heard := self._sound(end)) or is_strained or survey.has_more_than_rubbish(end):
                 self._list([*certain, *survey.changes(), *heard])
                 yield
                 break

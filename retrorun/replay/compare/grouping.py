@@ -1,24 +1,17 @@
 """Gathers wrong pixels into changes, by place and time."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from retrorun.replay.compare.changes import BRIEF, PictureChange
+from retrorun.replay.compare.patches import Patch, patches_of
 from retrorun.replay.compare.reel import Marks
 from retrorun.replay.language.steps import Box
 
 _NEAR = 16  # pixels between differences that belong together
 _RECENT = 25  # and frames
 _MOST_BOXES = 12  # in one frame
-
-Patch = tuple[Box, int]  # and how many of its pixels differ
-
-
-def box_of(marks: Marks) -> Box:
-    rows, columns = np.flatnonzero(marks.any(axis=1)), np.flatnonzero(marks.any(axis=0))
-    return Box(int(columns[0]), int(rows[0]), int(columns[-1] - columns[0] + 1), int(rows[-1] - rows[0] + 1))
 
 
 def union(*boxes: Box) -> Box:
@@ -41,22 +34,8 @@ def _touch(a: Box, b: Box, gap: int) -> bool:
     )
 
 
-def _spans(marks: Marks | np.bool_) -> Iterator[tuple[int, int]]:
-    at = np.flatnonzero(marks)
-    breaks = np.flatnonzero(at[1:] - at[:-1] > _NEAR)
-    return zip([int(at[0]), *at[breaks + 1].tolist()], [*(at[breaks] + 1).tolist(), int(at[-1]) + 1], strict=True)
-
-
 def _patches(wrong: Marks) -> list[Patch]:
-    """They are parted by empty rows or columns."""
-    patches = []
-    for top, bottom in _spans(wrong.any(axis=1)):
-        for left, right in _spans(wrong[top:bottom].any(axis=0)):
-            part = wrong[top:bottom, left:right]
-            rows = np.flatnonzero(part.any(axis=1))
-            patches.append(
-                (Box(left, top + int(rows[0]), right - left, int(rows[-1] - rows[0]) + 1), int(np.count_nonzero(part)))
-            )
+    patches = patches_of(wrong, _NEAR)
     if len(patches) > _MOST_BOXES:
         return [(union(*(box for box, _ in patches)), sum(pixels for _, pixels in patches))]
     return patches
@@ -95,6 +74,9 @@ class Groups:
     def starts(self) -> list[int]:
         return [group.frames[0] for group in self._groups]
 
+    def begins_in(self, frame: int) -> bool:
+        return bool(self._groups) and self._groups[-1].frames[0] == frame
+
     def known(self, frame: int) -> list[Box]:
         """Where a change is going on."""
         return [grown(box) for group in self._open if frame - group.frames[-1] <= _RECENT for box in group.recent]
@@ -106,7 +88,7 @@ class Groups:
             if not self._open:
                 self._begin(None, 0)
             return self._note(self._open[-1], frame, [], 0)
-        if self._last is None or not (wrong is self._last[0] or np.array_equal(wrong, self._last[0])):
+        if self._last is None or wrong is not self._last[0]:
             self._last = wrong, _patches(wrong)
         self.add_patches(frame, self._last[1])
 

@@ -26,7 +26,7 @@ def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: W
         with closing(Run(case.start())) as run, watch(run):
             # The results have only the first of much chance. A run that differs needs all of it.
             if not case.chance.is_whole and _differs(run, reference.trace) and reference.case:
-                raise _OtherChance(reference.play_afresh())
+                raise _OtherChance(reference.whole_chance())
             if (fitting := run.finish().fitting_chance) and fitting != case.chance:
                 raise _OtherChance(fitting)
     except _OtherChance as other:

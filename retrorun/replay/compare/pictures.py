@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from machines.common.dwell import MOST_PIXELS, WHOLE
 from retrorun.replay.compare.alignment import HALF_SECOND, Alignment, Wait
 from retrorun.replay.compare.changes import BRIEF, Flicker
-from retrorun.replay.compare.grouping import box_of, grown
+from retrorun.replay.compare.grouping import grown
+from retrorun.replay.compare.patches import box_of
 from retrorun.replay.compare.reel import REACH, Marks, PlayedReel, Reel
 from retrorun.replay.compare.strain import COMMON, COMMON_WITHIN, Strain
 from retrorun.replay.language.steps import Box

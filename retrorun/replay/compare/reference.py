@@ -10,7 +10,7 @@ from machines import Failure
 from retrorun.replay.play.case import Case
 from retrorun.replay.play.run import Run
 from retrorun.replay.results.expected import Expected
-from retrorun.replay.results.trace import Trace
+from retrorun.replay.results.trace import Trace, Unlike
 from retrorun.session.chance import NO_CHANCE, Chance
 
 if TYPE_CHECKING:
@@ -44,6 +44,15 @@ class Reference(ExitStack):
         from retrorun.replay.compare.take import Take
 
         return self.enter_context(Take(self.case, self.trace)) if self.case else None
+
+    def whole_chance(self) -> Chance:
+        """Only where the build is kept."""
+        assert self.take and self.take.game.chance
+        try:
+            self.take.finish()
+        except Unlike:
+            return self.play_afresh()
+        return self.take.game.chance.taken()
 
     def play_afresh(self) -> Chance:
         assert self.case

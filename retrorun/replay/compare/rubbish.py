@@ -3,11 +3,12 @@
 Every rebuild changes that picture, and nobody drew it. So those frames are left out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import cast
 
 from machines.common.machine import DrawsFromMemory
 from retrorun.replay.compare.alignment import HALF_SECOND
+from retrorun.replay.compare.code import RunCode
 from retrorun.replay.compare.take import Take
 
 START_UP = 100  # frames
@@ -18,16 +19,21 @@ def may_show_rubbish(take: Take) -> bool:
     return isinstance(take.game.machine, DrawsFromMemory)
 
 
-def rubbish_frames(takes: Sequence[Take]) -> set[int]:
-    """The frames in which all these builds show code, unless that goes on for longer than a moment."""
-    frames = set.intersection(*map(_showing_code, takes))
+def rubbish_frames(takes: Sequence[Take], changed: Set[int]) -> set[int]:
+    """The frames in which all these builds show code, unless that goes on for longer than a moment.
+
+    They are played to the end only if the code that they have run so far does not account for the `changed` frames.
+    """
+    frames = set.intersection(*(_showing_code(take, take.code_so_far()) for take in takes))
+    if not changed <= frames:
+        frames = set.intersection(*(_showing_code(take, take.code) for take in takes))
     return frames if len(frames) <= HALF_SECOND else set()
 
 
-def _showing_code(take: Take) -> set[int]:
+def _showing_code(take: Take, code: RunCode) -> set[int]:
     frames = set()
     for frame in range(START_UP):
         machine = cast(DrawsFromMemory, take.go_to(frame, afresh=not frame).machine)
-        if take.code.count_in(machine.shown_bytes()) >= _EVIDENCE:
+        if code.count_in(machine.shown_bytes()) >= _EVIDENCE:
             frames |= {frame, frame + 1}  # the next begins with the same bytes
     return frames

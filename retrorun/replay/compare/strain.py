@@ -7,10 +7,8 @@ frame. So has a game whose work drifts against the beam. Only keeping the CPUs i
 from collections import deque
 from collections.abc import Sequence
 
-import numpy as np
-
 from retrorun.replay.compare.changes import BRIEF
-from retrorun.replay.compare.grouping import Patch, box_of
+from retrorun.replay.compare.patches import Patch, patch_of
 from retrorun.replay.compare.reel import Marks
 from retrorun.replay.results.trace import Pixels
 
@@ -43,7 +41,7 @@ class Strain:
             mixed = differs if is_torn else self._late & self._prompt & (differs | prompt)
         self._torn += [step] * is_torn
         if mixed.any():
-            self._patches[step] = box_of(differs), int(np.count_nonzero(differs))
+            self._patches[step] = patch_of(differs)
             self._recent.append(step)
             self.is_doubtful |= bool(_doubtful(list(self._recent)))
         self._last_step, self._before = step, pictures

@@ -12,8 +12,9 @@ import numpy as np
 from retrorun.replay.compare import changes as found
 from retrorun.replay.compare.alignment import HALF_SECOND, Alignment
 from retrorun.replay.compare.changes import BRIEF, Change
-from retrorun.replay.compare.grouping import Groups, Patch, box_of
+from retrorun.replay.compare.grouping import Groups
 from retrorun.replay.compare.pace import Pace
+from retrorun.replay.compare.patches import Patch, box_of
 from retrorun.replay.compare.pictures import PictureRule, Unknown, differing
 from retrorun.replay.compare.reel import Marks, PlayedReel, Reel
 from retrorun.replay.compare.reference import Reference
@@ -93,8 +94,9 @@ class Survey:
         for take in filter(None, self._takes):
             take.finish()
 
-    def has_more_than_rubbish(self) -> bool:
-        if not (self._wrong and self._may_show_rubbish):
+    def has_more_than_rubbish(self, step: int = 0) -> bool:
+        """Or else, by that step, all the rubbish that it can have."""
+        if not (self._wrong and self._may_show_rubbish) or step >= _FIRST_STRETCH:
             return bool(self._wrong)
         return self._path.new[self._wrong[-1]] >= START_UP or len(self._wrong) > HALF_SECOND
 
@@ -149,8 +151,10 @@ class Survey:
 
     def _own_ways(self, step: int) -> found.OwnWays | None:
         frame = int(self._path.new[step])
+        if not self._groups.begins_in(frame):
+            return None
         starts = sorted(start for start in self._groups.starts() if frame - start < _SCATTERED_WITHIN)
-        if len(starts) >= _SCATTERED and starts[-1] == frame and self._equal[step:].mean() < 0.5:
+        if len(starts) >= _SCATTERED and self._equal[step:].mean() < 0.5:
             return found.OwnWays(starts[0], int(self._path.new[-1]))
         return None
 

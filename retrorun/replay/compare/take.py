@@ -14,7 +14,7 @@ from retrorun.replay.play.bookmarks import LEAST_SPACING, Bookmarks
 from retrorun.replay.play.case import Case
 from retrorun.replay.play.run import Run
 from retrorun.replay.play.twin import Twin
-from retrorun.replay.results.trace import Trace, Unlike
+from retrorun.replay.results.trace import Trace, Unlike, picture_hash
 from retrorun.session.session import Session
 
 
@@ -73,6 +73,9 @@ class Take(ExitStack):
         game = self.game
         if frame < game.frame or (frame == game.frame and (game.crashed or game.machine.is_unseen > is_unseen)):
             game = self.stand_in.go_to(frame, is_unseen=is_unseen)
+            if game.frame == frame <= self.trace.frames and not (is_unseen or self.case.slips):
+                if picture_hash(game.machine.pixels, self.run.rules.at(frame).masks) != self.trace.pictures[frame]:
+                    raise Unlike(self.trace)
         with suppress(Failure):
             while game.frame < frame and not game.crashed:
                 if not self.step(is_unseen=is_unseen or game.frame + 1 < frame) and not game.crashed:
@@ -108,10 +111,14 @@ class Take(ExitStack):
     def _end(self) -> int:
         return self.trace.frames + bool(self.run.stopped)
 
+    def code_so_far(self) -> RunCode:
+        """Only where there is a CPU."""
+        return RunCode(self.game, self.stand_in.go_to(0).cpu.probe.memory.copy())
+
     @cached_property
     def code(self) -> RunCode:
-        """Only where there is a CPU."""
-        return RunCode(self.finish().game, self.stand_in.go_to(0).cpu.probe.memory.copy())
+        self.finish()
+        return self.code_so_far()
 
 
 def _unneeded(script: Script, trace: Trace) -> list[bool]:
