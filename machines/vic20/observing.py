@@ -105,6 +105,12 @@ def cycles_in(m: Vic20, clocks: int) -> int:
 
 
 @bind(records.main_registers, Vic20)
+def main_registers(m: Vic20) -> int:
+    """The last result stands for the flags, which take long to put together."""
+    cpu = m.cpu
+    return cpu.a | cpu.x << 8 | cpu.y << 16 | cpu.sp << 24 | cpu.zero_from << 32
+
+
 @bind(records.registers_hash, Vic20)
 def registers_hash(m: Vic20) -> int:
     return m6502.registers_hash(m.cpu)

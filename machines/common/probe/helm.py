@@ -46,7 +46,7 @@ class Steering:
         h = self._helm
         h.task, h.frame_clocks = r.FOLLOW, frame_clocks
         h.last_entry = min(SCORE, 1 << (2 * frame_clocks).bit_length()) - 1
-        h.due = h.at = h.scored = h.misses = h.matches = h.away_until = h.slip_count = h.parked_at = 0
+        h.due = h.at = h.scored = h.misses = h.matches = h.away_until = h.slip_count = h.parked_at = h.sure_until = 0
         self.expect(None)
 
     def expect(self, late: int | None) -> None:
@@ -58,19 +58,23 @@ class Steering:
     def take_score(self, leader: "Steering", later: int) -> None:
         """Adds what the leader has run since it was last asked, moved by so many clocks."""
         ours, theirs = self._helm, leader._helm
-        ring = ours.score[: ours.last_entry + 1]
-        entries, theirs.scored = theirs.score[: theirs.scored][-len(ring) :], 0
+        size, scored = ours.last_entry + 1, ours.scored
+        entries, theirs.scored = theirs.score[max((count := theirs.scored) - size, 0) : count], 0
         if later:
             entries[:, 0] += later
-        start = ours.scored % len(ring)
-        fits = min(len(entries), len(ring) - start)
-        ring[start : start + fits], ring[: len(entries) - fits] = entries[:fits], entries[fits:]
-        ours.scored += len(entries)
-        ours.at = max(ours.at, ours.scored - len(ring))
+        start, scored = scored % size, scored + len(entries)
+        if (beyond := start + len(entries) - size) > 0:
+            ours.score[:beyond], entries = entries[-beyond:], entries[:-beyond]
+        ours.score[start : start + len(entries)] = entries
+        ours.scored = scored
+        if ours.at < scored - size:
+            ours.at = scored - size
 
     def take_slips(self) -> Slips:
         """The slips that the follower has made since it was last asked."""
         h = self._helm
+        if not h.slip_count:
+            return NO_SLIPS
         slips, h.slip_count = h.slips[: min(h.slip_count, MOST_SLIPS)].copy(), 0
         h.is_merging, h.slipped_to = 0, -1
         return slips

@@ -97,6 +97,7 @@ class Helm(Record):
     last_entry: int  # of the part of `score` that it uses as a ring. A small one stays in the host's cache
     matches: int  # instructions running that were the expected ones
     misses: int  # or that were not found
+    sure_until: int  # up to this entry, an instruction need only be held against the next
     position: int  # its place and stack pointer, as in the score
     away_until: int  # the clock at which it gives up coming back there from an interrupt of its own, or 0
     began: int  # the clock at which its last instruction did

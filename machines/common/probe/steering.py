@@ -80,34 +80,41 @@ def keeps_step(m: Observed, h: Helm) -> bool:
         _note(h, clock, _position(m, place) | opcode, r.main_registers(m))
         return True
     entry = h.at
-    if rarely(h.away_until != 0 or entry >= h.scored or h.parked_at == _position(m, place)):
-        return False
-    if rarely(_opcode(h, entry) == _SKIP):
-        if _is_skipping(h, clock):
-            _follow(m, h, place, opcode)
-            h.began = clock
-            return True
-        h.at, h.matches = entry + 1, h.matches if h.matches > _SURE else 0
-        return False
-    if rarely(h.matches <= _SURE):
-        return False
-    if rarely(
-        _clock(h, entry) != clock or _opcode(h, entry) != opcode or h.counterparts[place] != _place(h, entry) + 1
-    ):
+    if rarely(entry >= h.sure_until or _opcode(h, entry) != opcode):
+        return _keeps_skipping(m, h, place, opcode)
+    if rarely(_clock(h, entry) != clock or h.counterparts[place] != _place(h, entry) + 1):
         return False
     _follow(m, h, place, opcode)
     h.at, h.began = entry + 1, clock
     return True
 
 
+@inline
+def _keeps_skipping(m: Observed, h: Helm, place: int, opcode: int) -> bool:
+    if h.at >= h.scored or _opcode(h, h.at) != _SKIP or h.away_until or h.parked_at == _position(m, place):
+        return False
+    if _is_skipping(h, r.clock(m)):
+        _follow(m, h, place, opcode)
+        h.began = r.clock(m)
+        return True
+    h.at, h.matches = h.at + 1, h.matches if h.matches > _SURE else 0
+    return False
+
+
 @outline
 def steer(m: Observed, h: Helm) -> bool:
     """After an instruction, before any interrupt, if there is a `task`. Returns whether it moved the clock."""
-    clock = r.clock(m)
-    has_slipped = h.task & r.SLIP != 0 and clock >= h.due and _slip(m, h)
+    has_slipped = h.task & r.SLIP != 0 and r.clock(m) >= h.due and _slip(m, h)
     if keeps_step(m, h):
         return has_slipped
-    place = _place_here(m)
+    has_slipped = _find_step(m, h)
+    h.sure_until = h.scored if h.matches > _SURE and not (h.away_until or h.parked_at) else 0
+    return has_slipped
+
+
+@inline
+def _find_step(m: Observed, h: Helm) -> bool:
+    clock, place = r.clock(m), _place_here(m)
     if h.away_until:
         h.began = clock
         h.away_until = h.away_until if _position(m, place) != h.position and clock < h.away_until else 0
@@ -155,7 +162,7 @@ def interrupted(m: Observed, h: Helm) -> None:
             if _opcode(h, entry) == _INTERRUPT:
                 h.at, h.misses = entry + 1, 0
                 return
-        h.away_until = r.clock(m) + h.frame_clocks
+        h.away_until, h.sure_until = r.clock(m) + h.frame_clocks, 0
 
 
 @inline

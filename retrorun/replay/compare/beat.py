@@ -24,18 +24,27 @@ class Beat:
     def add(self, places: I64, kept: I64, free: I64) -> None:
         """Of one stretch. Each run has a row for each frame: how often each place has run so far."""
         frames = len(kept) - 1
+        if np.array_equal(kept, free):
+            return self._note(0, {}, set())
         chosen = (kept[-1] >= 3) & (np.maximum(kept[-1], free[-1]) <= 2 * frames)
         chosen[chosen] = _is_steady(kept[:, chosen])
         places, kept, free = places[chosen], kept[:, chosen], free[:, chosen]
         both = np.minimum(kept[-1], free[-1])
         due, took = (((counts >= 1) & (counts < both)).sum(axis=0) for counts in (kept, free))
         goes_on, has_stopped = (both >= 3) & _is_steady(free), free[-1] <= 1
-        self._means.append(float((took - due)[goes_on].mean()) if goes_on.any() else 0)
+        # Where most have lost their beat the play has gone another way, and the few that are left say little.
+        mean = float((took - due)[goes_on].sum()) / max(int(goes_on.sum()), len(places) // 2, 1)
         # What ran exactly once in every frame is a surer guide, so a frame that it drops counts double.
         is_exact, dropped = (np.diff(kept, axis=0) == 1).all(axis=0), frames - 1 - (free[-1] - free[min(frames, 1)])
         late = np.where(has_stopped, frames, np.where(is_exact, 2 * dropped, took - due) * goes_on)
-        self._late.append(dict(zip(places[late != 0].tolist(), late[late != 0].tolist(), strict=True)))
-        self._ragged.append(set(places[late != 0][~_repeats(kept[:, late != 0])].tolist()))
+        is_off = late != 0
+        places, late, is_ragged = places[is_off], late[is_off], ~_repeats(kept[:, is_off]) if is_off.any() else []
+        self._note(mean, dict(zip(places.tolist(), late.tolist(), strict=True)), set(places[is_ragged].tolist()))
+
+    def _note(self, mean: float, late: dict[int, int], ragged: set[int]) -> None:
+        self._means.append(mean)
+        self._late.append(late)
+        self._ragged.append(ragged)
 
     @property
     def is_lost(self) -> bool:

@@ -27,7 +27,7 @@ class Pair:
         steered.stand_in.go_to(start.frame, afresh=True)
         self.free.game.cpu.probe.start(Level.INSTRUCTIONS)
         self.frame = start.frame
-        self.told = [_told_by(take, start.frame) for take in (steered, before)]
+        self.told = [_told_in(take, 0, start.frame) for take in (steered, before)]
         self.differing: deque[list[Pixels]] = deque(maxlen=STANDS)  # both pictures, for as long as they have differed
         self.lag = _Lag(steered, 0)
         for each in range(1, start.frame + 1):
@@ -43,6 +43,12 @@ class Pair:
         self.free.restore(self.kept().snapshot())
         self.lag, self.told[1] = _Lag(self.take, self.frame), dict(self.told[0])
 
+    def skip_to(self, frame: int) -> None:
+        self.told[0] |= _told_in(self.take, self.frame + 1, frame)
+        self.frame = frame
+        self.let_go()
+        self.differing.clear()
+
     def crosses(self, gap: Gap, seen_until: int) -> bool:
         """Plays through a gap. Returns whether it was only dead time."""
         if not gap.is_allowed or cuts_a_tone(gap, self.take):
@@ -54,9 +60,7 @@ class Pair:
             self.free.restore(start)
             if not check(gap, self.take, self.free):
                 return False
-        self.frame = min(gap.last + 1, self.take.trace.frames)
-        self.let_go()
-        self.differing.clear()
+        self.skip_to(min(gap.last + 1, self.take.trace.frames))
         return True
 
 
@@ -87,8 +91,10 @@ class _Lag:
         self._seen.update((ours, theirs))
 
 
-def _told_by(take: Take, frame: int) -> Told:
-    assert take.run.writes
-    words = np.array(take.run.writes.words[: sum(take.run.writes.counts[: frame + 1])])[::-1]
-    registers, last = np.unique(words >> 8, return_index=True)
-    return dict(zip(registers.tolist(), words[last].tolist(), strict=True))
+def _told_in(take: Take, first: int, last: int) -> Told:
+    writes = take.run.writes
+    assert writes
+    start = sum(writes.counts[:first])
+    words = np.array(writes.words[start : start + sum(writes.counts[first : last + 1])])[::-1]
+    registers, latest = np.unique(words >> 8, return_index=True)
+    return dict(zip(registers.tolist(), words[latest].tolist(), strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-_LONGEST_SWING = 0.9  # frames from a crest to a trough; anything slower is rhythm, not pitch
+LONGEST_SWING = 0.9  # frames from a crest to a trough; anything slower is rhythm, not pitch
 # An interrupt lengthens one swing, and makes those around it uneven, so several must be off together.
 _FEW, _FEW_OFF = 4, 0.045  # each of so many swings running, by so much: under a semitone
 _MANY, _MANY_OFF = 16, 0.015  # or most of so many, and their sum: a quarter of one
@@ -27,7 +27,7 @@ def other_pitches(
     turns = np.flatnonzero(np.diff(slopes, prepend=0, append=0))
     new = new[turns]
     ours, theirs = np.diff(new), np.diff(new if old is None else old[turns])
-    sounding = np.minimum(ours, theirs) < _LONGEST_SWING
+    sounding = np.minimum(ours, theirs) < LONGEST_SWING
     stretch = np.log(np.maximum(ours, 1e-6) / np.maximum(theirs, 1e-6))
     # Times are rounded, and an instruction cannot be cut short.
     off = np.where(sounding & (np.abs(ours - theirs) > 3 / 65536), stretch, 0) if old is not None else sounding * 1.0
@@ -57,7 +57,7 @@ def other_pitches(
 def other_paces(new: NDArray[np.float64], old: NDArray[np.float64]) -> Iterator[tuple[float, float, float]]:
     """Of a sweep that is quicker than the frames: from when to when it differs, and how many times as long it takes."""
     ours, theirs = np.maximum(np.diff(new), 1e-6), np.maximum(np.diff(old), 1e-6)
-    stretch = np.log(ours / theirs) * (np.minimum(ours, theirs) < _LONGEST_SWING)
+    stretch = np.log(ours / theirs) * (np.minimum(ours, theirs) < LONGEST_SWING)
     for off in (stretch > _SWEEP_OFF, stretch < -_SWEEP_OFF):
         edges = np.flatnonzero(np.diff(off, prepend=False, append=False)).reshape(-1, 2)
         for first, end in edges[edges[:, 1] - edges[:, 0] >= _SWEEP].tolist()[:1000]:

@@ -92,14 +92,33 @@ class SideEffects:
             if stretch.is_torn or (is_unlucky and was_unlucky):
                 return list(let_go)[-2:][0]
             # With no slips the builds take the same time, so it can only be luck.
-            recently = range(pair.frame - _REMEMBERED * STRETCH, pair.frame)
-            if beat.is_lost and any(frame in take.case.slips for frame in recently):
+            if beat.is_lost and self._has_slips(range(pair.frame + 1 - _REMEMBERED * STRETCH, pair.frame + 1)):
                 return let_go[0]
             # A timer that was started at another time may show only much later, so the twin goes on if it can.
             if pair.differing or is_unlucky:
                 pair.let_go()
+                if not self._has_slips(stretch.frames) and (yield from self._skip_while_alike(pair)):
+                    beat, is_unlucky = Beat(), False
+                    let_go.extend([pair.frame] * _REMEMBERED)
             let_go.append(pair.lag.since)
             was_unlucky = is_unlucky
+
+    def _skip_while_alike(self, pair: Pair) -> Generator[None, None, bool]:
+        """A twin that has just been let go is the steered game until the next slip. Returns whether that is far."""
+        frame, take = pair.frame, self._take
+        while True:
+            yield from self._pass_waits(frame + STRETCH)
+            yield from self._reach(frame + STRETCH)
+            if frame + STRETCH > take.trace.frames or self._has_slips(range(frame + 1, frame + STRETCH + 1)):
+                break
+            frame += STRETCH
+        if frame == pair.frame:
+            return False
+        pair.skip_to(frame)
+        return True
+
+    def _has_slips(self, frames: range) -> bool:
+        return any(frame - 1 in self._take.case.slips for frame in frames)
 
     def _reach(self, frame: int) -> Iterator[None]:
         while not self._is_over and self._take.trace.frames < frame:

@@ -105,10 +105,11 @@ def keeping_step(new: Take, old: Take, slips: dict[int, Slips], waits: Sequence[
             if len(made := helm.take_slips()):
                 slips[game.frame - 1] = made
             # Behind a still picture the game may only be polling for a key. `side_effects` finds that out.
-            counted = NO_SLIPS if game.frame in late else made
+            frame = game.frame
+            counted = NO_SLIPS if frame in late else made
             debt.add(None if pictures[-1] == pictures[-2] else counted)
             count += len(made)
-            helm.expect(late.get(game.frame + 1))
+            helm.expect(late.get(frame + 1))
             yield not (debt.is_large or furthest(counted) > _AT_ONCE * debt.frame_clocks or count > _MOST_SLIPS)
 
 
@@ -117,17 +118,22 @@ def _following(new: Take, old: Take) -> Generator[None, None, None]:
     ours, led = new.game.cpu.probe, new.game.frame
     starts: dict[int, int] = {}  # by the old frame before
     leaders: set[Steering] = set()
+    leader = None
     try:
         while True:
             due = new.game.frame - lag_at(new.game.frame, new.trace, old.trace)
-            while led < min(due + 2, old.trace.frames) and (leader := old.after(led, is_unseen=True)):
-                theirs, led = leader.cpu.probe, led + 1
-                theirs.start(Level.INSTRUCTIONS)
-                theirs.helm.lead()
-                leaders.add(theirs.helm)
+            while led < min(due + 2, old.trace.frames):
+                if not (leader and leader.frame == led and leader is old.game):
+                    if not (leader := old.after(led, is_unseen=True)):
+                        break
+                    theirs = leader.cpu.probe
+                    theirs.start(Level.INSTRUCTIONS)
+                    theirs.helm.lead()
+                    leaders.add(theirs.helm)
                 old.step() if leader is old.game else old.stand_in.advance(is_unseen=True)
-                starts[led] = theirs.frame_start
-                ours.helm.take_score(theirs.helm, ours.frame_start - starts.get(due, ours.frame_start))
+                led += 1
+                starts[led], now = theirs.frame_start, ours.frame_start
+                ours.helm.take_score(theirs.helm, now - starts.get(due, now))
             if not new.step():
                 return
             yield

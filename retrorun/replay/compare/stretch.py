@@ -12,7 +12,7 @@ from machines.common.record import I64, U32
 from retrorun.replay.compare.changes import BRIEF
 from retrorun.replay.compare.free_run import STANDS, Pair, Told
 from retrorun.replay.compare.pictures import SPECK, differing
-from retrorun.replay.compare.pitch import other_paces, other_pitches
+from retrorun.replay.compare.pitch import LONGEST_SWING, other_paces, other_pitches
 from retrorun.replay.compare.reel import Marks
 from retrorun.replay.compare.steering import frame_clocks, lag_at
 from retrorun.replay.compare.strain import A_WHILE, MOSTLY
@@ -173,15 +173,20 @@ class Stretch:
     def is_out_of_tune(self) -> bool:
         if not any(frame - 1 in self._slips for frame in self._heard):
             return False
-        registers, counts = np.unique(np.asarray(self._writes[0].words) >> 8, return_counts=True)
-        for register in registers[counts > 2].tolist():
-            (old, was), (new, now) = (_values(writes, register) for writes in self._writes)
+        words = [np.asarray(writes.words) for writes in self._writes]
+        if not len(repeated := np.flatnonzero(np.bincount(words[0] >> 8) > 2)):
+            return False
+        times = [writes.times() for writes in self._writes]
+        for register in repeated.tolist():
+            its = [each >> 8 == register for each in words]
+            (old, was), (new, now) = ((times[side][its[side]], words[side][its[side]] & 0xFF) for side in (0, 1))
             length = min(len(was), len(now))
             alike = int(np.append(was[:length] == now[:length], False).argmin())
+            # Only writes that are quicker than the frames make a tone or a sweep.
+            if alike < 3 or min(np.diff(new[:alike]).min(), np.diff(old[:alike]).min()) >= LONGEST_SWING:
+                continue
             new, old, is_level = new[:alike], old[:alike], register in self._games[0].machine.sound_levels
-            for first, last, _ in (
-                () if alike < 3 else other_pitches(new, old, was[:alike]) if is_level else other_paces(new, old)
-            ):
+            for first, last, _ in other_pitches(new, old, was[:alike]) if is_level else other_paces(new, old):
                 start, end = old[np.searchsorted(new, (first, last))]
                 if self._was_steered(start, end, last - first - (end - start)):
                     return True
@@ -201,9 +206,3 @@ class Stretch:
 def _listen(words: U32, told: Told) -> None:
     for word in words.tolist():
         told[word >> 8] = word
-
-
-def _values(writes: Writes, register: int) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
-    words = np.asarray(writes.words)
-    its = words >> 8 == register
-    return writes.times()[its], words[its] & 0xFF

@@ -140,7 +140,7 @@ class Survey:
         if wrong is not None and not self.symptom and (picture := self._reel.picture(frame)) is not None:
             self.symptom = Seen(frame, np.flatnonzero(wrong), picture[wrong])
         self._unpassed += (name for name in self._ruled.get(step, ()) if wrong is None or self._is_wrong(name, wrong))
-        if self.levels[step] > Compare.CHECKPOINTS:
+        if int(self.levels[step]) > Compare.CHECKPOINTS:
             self._wrong.append(step)
             if not self.own_ways:
                 self._groups.add(frame, wrong)

@@ -33,3 +33,15 @@ def stretches_until_lost(kept, free):
 )
 def test_a_ragged_beat_needs_longer_to_be_lost(kept, free, stretches):
     assert stretches_until_lost(kept, free) == stretches
+
+
+@pytest.mark.parametrize(
+    ("others", "is_lost"), [("1" * 32, False), ("1" * 8 + "0" * 24, False), ("110" * 10 + "11", True)]
+)
+def test_a_few_late_instructions_do_not_lose_the_beat_at_once(others, is_lost):
+    kept, free = ["1" * 32] * 304, [others] * 300 + ["110" * 10 + "11"] * 4
+    beat = Beat()
+    beat.add(
+        np.arange(304), *(np.array([[0, *map(int, each)] for each in run]).cumsum(axis=1).T for run in (kept, free))
+    )
+    assert beat.is_lost == is_lost
