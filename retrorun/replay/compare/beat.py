@@ -37,9 +37,9 @@ class Beat:
         # What ran exactly once in every frame is a surer guide, so a frame that it drops counts double.
         is_exact, dropped = (np.diff(kept, axis=0) == 1).all(axis=0), frames - 1 - (free[-1] - free[min(frames, 1)])
         late = np.where(has_stopped, frames, np.where(is_exact, 2 * dropped, took - due) * goes_on)
-        is_off = late != 0
-        places, late, is_ragged = places[is_off], late[is_off], ~_repeats(kept[:, is_off]) if is_off.any() else []
-        self._note(mean, dict(zip(places.tolist(), late.tolist(), strict=True)), set(places[is_ragged].tolist()))
+        places, kept, late = places[late != 0], kept[:, late != 0], late[late != 0]
+        ragged = set(places[~_repeats(kept)].tolist()) if len(places) else set()
+        self._note(mean, dict(zip(places.tolist(), late.tolist(), strict=True)), ragged)
 
     def _note(self, mean: float, late: dict[int, int], ragged: set[int]) -> None:
         self._means.append(mean)

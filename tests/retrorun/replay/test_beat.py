@@ -7,15 +7,17 @@ from retrorun.replay.compare.beat import Beat
 
 HANDLER = ["1" * 32] * 300
 RAGGED = "01010010001010010100010101001001"
+SLOW = "110" * 10 + "11"
+
+
+def counts(instructions):
+    return np.array([[0, *map(int, each)] for each in instructions]).cumsum(axis=1).T
 
 
 def stretches_until_lost(kept, free):
     beat = Beat()
     for count in range(1, 20):
-        runs = (
-            np.array([[0, *map(int, each)] for each in (*HANDLER, frames)]).cumsum(axis=1) for frames in (kept, free)
-        )
-        beat.add(np.arange(len(HANDLER) + 1), *(counts.T for counts in runs))
+        beat.add(np.arange(len(HANDLER) + 1), counts([*HANDLER, kept]), counts([*HANDLER, free]))
         if beat.is_lost:
             return count
     return None
@@ -36,12 +38,11 @@ def test_a_ragged_beat_needs_longer_to_be_lost(kept, free, stretches):
 
 
 @pytest.mark.parametrize(
-    ("others", "is_lost"), [("1" * 32, False), ("1" * 8 + "0" * 24, False), ("110" * 10 + "11", True)]
+    ("others", "is_lost"),
+    [("1" * 32, False), ("1" * 8 + "0" * 24, False), (SLOW, True)],
+    ids=["keep time", "stop, as in another game", "are late too"],
 )
-def test_a_few_late_instructions_do_not_lose_the_beat_at_once(others, is_lost):
-    kept, free = ["1" * 32] * 304, [others] * 300 + ["110" * 10 + "11"] * 4
+def test_a_few_late_instructions_lose_the_beat_at_once_only_with_the_others(others, is_lost):
     beat = Beat()
-    beat.add(
-        np.arange(304), *(np.array([[0, *map(int, each)] for each in run]).cumsum(axis=1).T for run in (kept, free))
-    )
+    beat.add(np.arange(304), counts(["1" * 32] * 304), counts([others] * 300 + [SLOW] * 4))
     assert beat.is_lost == is_lost
