@@ -38,7 +38,8 @@ def kind_of(path: Path) -> str | None:
         return CARTRIDGE
     if len(start) > 8 and start[1] < 0xC0:
         program = Program(start, path)
-        if program.is_cartridge or (program.lines and program.linked_at(program.start)[:4] == program.body[:4]):
+        is_linked = program.lines and program.linked_at(program.start)[:4] == program.body[:4]
+        if program.is_cartridge or is_linked or program.sys_address:
             return PROGRAM
     return LISTING if suffix == ".bas" and is_listing(start) else T64 if suffix == ".t64" else None
 

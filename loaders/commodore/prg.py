@@ -20,6 +20,7 @@ _STATEMENT = re.compile(rb"[ :]*([\x80-\xa2]|[A-Z][A-Z0-9$%( ]*\xb2)")
 _NEW_COMMAND = re.compile(rb"(\A|:) *[\xcc-\xfe]")
 _TEXT = re.compile(rb"[\t\n\r -~]{16}")
 _MOST_LINE_BYTES = 256
+_AFTER_STUB = range(7, 12)  # its link, number and three zeros, and perhaps a few spare bytes
 _STACK_AND_VECTORS = range(0x1F8, 0x334)
 _C64_FREE_RAM = range(0xC000, 0xC010)  # where its programs begin their machine code
 _NOT_ADDRESSES = re.compile(rb'"[^"]*"?|\x8f.*|[\x89\x8d\xa7][ 0-9,]+', re.DOTALL)  # text, remarks and line numbers
@@ -42,10 +43,12 @@ def _with_load_address(data: bytes) -> bytes:
 
 
 def _stub_home(body: bytes) -> int | None:
-    """Where BASIC starts, by the link of a first line that is a SYS."""
+    """Where BASIC starts, by a first line that is a SYS: by a call to just after itself, or else by its link."""
     stub = body[4:_MOST_LINE_BYTES].partition(b"\0")[0]
-    home = int.from_bytes(body[:2], "little") - 5 - len(stub)
-    return home if home in BASIC_STARTS and _SYS.match(stub) else None
+    linked = int.from_bytes(body[:2], "little") - 5 - len(stub)
+    if linked not in BASIC_STARTS or not (call := _SYS.match(stub)):
+        return None
+    return next((home for home in BASIC_STARTS if int(call[1]) - home - len(stub) in _AFTER_STUB), linked)
 
 
 def _basic_length(body: bytes) -> int:

@@ -94,6 +94,10 @@ def test_odd_programs_start(tmp_path, data):
     assert started(boot(tmp_path, data))
 
 
+def test_a_program_with_no_load_address_and_a_wrong_link_is_placed_by_its_call(tmp_path):
+    assert started(boot(tmp_path, GAME[2:3] + b"\4" + GAME[4:], "a.bin"))
+
+
 @pytest.mark.parametrize(
     ("name", "data", "ram"),
     [
