@@ -20,7 +20,7 @@ from machines.bitbox.layout import (
     colours,
 )
 from machines.common.machine import Controls, Event, Machine, View
-from machines.common.record import I16, U8, U32, Record, mirror
+from machines.common.record import I16, U8, U32, Record, mirror, power_on
 from machines.common.storage import Storage
 
 FILE_NAME = "FRAMES.ANI"
@@ -71,7 +71,7 @@ class Bitbox(Machine):
         self._starts = sorted(self._clips)
         # The record's size goes by the film's, so its type is made here.
         fields = [("buffers", "u1", (2, layout.size)), ("pixels", "u2", layout[::-1]), ("player", Playback.dtype)]
-        self.state = np.zeros(1, np.dtype(fields, align=True))
+        self.state = power_on(np.dtype(fields, align=True))
         m = mirror(self.state)
         self.pixels = m.pixels
         self._player: Playback = m.player

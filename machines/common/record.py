@@ -63,10 +63,11 @@ def _laid_out(packed: np.dtype[np.void]) -> np.dtype[np.void]:
     return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size}, align=True)
 
 
-def power_on(record: type[Record]) -> State:
+def power_on(record: type[Record] | np.dtype[np.void]) -> State:
     """A zeroed state."""
-    room = np.zeros(record.dtype.itemsize + _CACHE_LINE, np.uint8)
-    return room[-room.ctypes.data % _CACHE_LINE :][: record.dtype.itemsize].view((np.record, record.dtype))
+    dtype = record if isinstance(record, np.dtype) else record.dtype
+    room = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % _CACHE_LINE :][: dtype.itemsize].view((np.record, dtype))
 
 
 def mirror(state: State) -> Any:

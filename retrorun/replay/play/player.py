@@ -1,6 +1,6 @@
 """Plays a replay's steps on a game, a frame at a time."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -69,7 +69,7 @@ class Player:
             except Error as error:
                 raise Error(f"{script.path}:{step.line}: {error}" if step.line else error) from None
 
-    def frames(self, last: int | None = None) -> Iterator[None]:
+    def frames(self, last: int | None = None) -> Generator[None, None, None]:
         """Yields after each frame, up to `last`. Raises `Failure` if the guest fails or an anchor does not come."""
         game = self.game
         tracker = anchors.Tracker(game, self._tests)

@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Generator, Iterator
-from itertools import islice
+from collections.abc import Generator
+from contextlib import closing
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Self
 
@@ -14,7 +15,7 @@ from machines.common.machine import HasCpu
 from machines.common.record import U8
 from retrorun.replay.language.parsing import LAST_FRAME
 from retrorun.replay.play.player import Player, Rules
-from retrorun.replay.results.trace import Checkpoint, Trace, picture_hash, sound_hash
+from retrorun.replay.results.trace import HASH_BITS, Checkpoint, Trace, picture_hash, picture_hasher, whole_hash
 from retrorun.replay.results.writes import Writes
 from retrorun.session.chance import Chance
 
@@ -72,39 +73,39 @@ class Run:
         return levels
 
     def _play(self) -> Generator[None, None, None]:
+        """Some machines take only microseconds over a frame, so every call in this loop shows."""
         player, game, trace, writes = self.player, self.game, self.trace, self.writes
         machine = game.machine
         pictures, sounds, pixels, samples = trace.pictures, trace.sounds, machine.pixels, machine.samples
-        rules = rate = picture = None
-        for _ in self._frames():
-            if player.rules is not rules:
-                rules, picture = player.rules, None
-                self.rules.append((game.frame, rules))
-            if machine.frame_rate is not rate:
-                rate = machine.frame_rate
-                if not trace.rates or rate != trace.rates[-1][1]:
-                    trace.rates.append((game.frame, rate))
-            if (machine.redrawn and not machine.is_unseen) or picture is None:
-                picture = picture_hash(pixels, rules.masks)
-            pictures.append(picture)
-            sounds.append(sound_hash(samples()))
-            if game.frame == 2 and self.clock_rate and (pixels == pixels[0, 0]).all():
-                self.blank = picture
-            if writes:
-                writes.add_frame(machine)
-            yield
+        rules, rate, picture = None, None, 0
+        try:
+            with closing(player.frames()) as frames:
+                for _ in chain([None], frames):
+                    if player.rules is not rules:
+                        rules = player.rules
+                        self.rules.append((game.frame, rules))
+                        hash_picture = picture_hasher(pixels, rules.masks)
+                        picture = hash_picture() & HASH_BITS
+                    elif machine.redrawn and not machine.is_unseen:
+                        picture = hash_picture() & HASH_BITS
+                    if machine.frame_rate is not rate:
+                        rate = machine.frame_rate
+                        if not trace.rates or rate != trace.rates[-1][1]:
+                            trace.rates.append((game.frame, rate))
+                    pictures.append(picture)
+                    sounds.append(whole_hash(samples()) & HASH_BITS)
+                    if game.frame == 2 and self.clock_rate and (pixels == pixels[0, 0]).all():
+                        self.blank = picture
+                    if writes:
+                        writes.add_frame(machine)
+                    yield
+        except Failure as failure:
+            self.stopped = failure
         self.exit_fault = game.exit_fault
         self.was_given_chance = bool(game.chance and game.chance.has_replaced())
         self.fitting_chance = game.chance.fitting() if game.chance and self.was_given_chance else None
         trace.side_files = game.side_files.hashes()
         self._check(LAST_FRAME)
-
-    def _frames(self) -> Iterator[None]:
-        yield
-        try:
-            yield from self.player.frames()
-        except Failure as failure:
-            self.stopped = failure
 
     def _check(self, name: str) -> None:
         game, rules = self.game, self.player.rules
