@@ -84,7 +84,8 @@ def _approvable_run(case: Case, old: Expected | None) -> Run:
                     chance = NO_CHANCE
         # A new loop that waits on a timer may have used up some values, so play what a test will.
         run.close()
-        run = Run(replace(case, chance=decode_chance(encode_chance(chance))).start(), in_full=True).finish()
+        stored = decode_chance(encode_chance(chance, run.trace.frames))
+        run = Run(replace(case, chance=stored).start(), in_full=True).finish()
     return run
 
 
@@ -103,7 +104,7 @@ def _files(run: Run, old: Expected | None) -> dict[str, bytes]:
     pngs, build = {name: png(name) for name in run.screens}, keep_build(run)
     files = {f"{name}.png": data for name, data in pngs.items()} | ({BUILD_FILE: build} if build else {})
     if run.game.chance and (chance := run.game.chance.taken()).values:
-        files[CHANCE_FILE] = encode_chance(chance)
+        files[CHANCE_FILE] = encode_chance(chance, run.trace.frames)
     screens = {name: screen_hash(screen) for name, screen in run.screens.items()}
     hashes = {
         name: old.pngs[name] if old and old.screens.get(name) == screens[name] else xxh3_64_hexdigest(data)

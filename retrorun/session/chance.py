@@ -14,7 +14,7 @@ from retrorun.session.container import pack, unpacking
 
 VERSION = 1
 MOST_NOTED = 4 << 20
-MOST_STORED = 8192  # for each source
+MOST_STORED, STORED_EACH_FRAME = 8192, 4  # for each source: whichever comes to more
 _EVIDENCE, _STEADY = 8, 4  # reads from one place; and different values, of which so few are no chance
 
 
@@ -163,9 +163,9 @@ def _field(log: U64, shift: int, mask: int) -> I64:
     return (log >> shift & mask).astype(np.int64)
 
 
-def encode_chance(chance: Chance) -> bytes:
+def encode_chance(chance: Chance, frames: int) -> bytes:
     """Only the first values of each source are kept. The approved build can be run for the rest."""
-    values = {name: words[: 4 * MOST_STORED] for name, words in chance.values.items()}
+    values = {name: words[: 4 * max(MOST_STORED, STORED_EACH_FRAME * frames)] for name, words in chance.values.items()}
     header = {"waits": {name: list(chance.waits[name]) for name in values}, "whole": values == chance.values}
     return pack("chance", VERSION, header, list(values.values()))
 

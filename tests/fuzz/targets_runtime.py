@@ -87,7 +87,7 @@ def builds(folder):
 
 
 def chances(folder):
-    seed, deflate = inflated(encode_chance(Chance({"R": bytes(range(16))}, {"R": b"\xe6"})))
+    seed, deflate = inflated(encode_chance(Chance({"R": bytes(range(16))}, {"R": b"\xe6"}), 1))
     return [seed], lambda data: decode_chance(deflate(data))
 
 

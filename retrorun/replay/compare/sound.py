@@ -183,6 +183,8 @@ class SoundRule:
 
     def _agreeing(self, ours: _Voice, theirs: _Voice, lag: float) -> int:
         length = min(len(ours.times), len(theirs.times))
+        if not length or ours.values[0] != theirs.values[0]:
+            return 0
         start, size = 0, 16  # after a fault, the next is usually near
         while start < length:
             part = slice(start, min(start + size, length))

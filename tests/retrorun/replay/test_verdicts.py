@@ -192,6 +192,7 @@ FLICKER = {
 
 def test_chance_that_the_results_had_no_room_for_comes_from_the_approved_build(machine, tmp_path, monkeypatch):
     monkeypatch.setattr("retrorun.session.chance.MOST_STORED", 20)
+    monkeypatch.setattr("retrorun.session.chance.STORED_EACH_FRAME", 0)
     (replay := tmp_path / "a.replay").write_text("retrorun 1\nwait 90\n")
 
     def tested(delay, colours, **how):
@@ -203,6 +204,15 @@ def test_chance_that_the_results_had_no_room_for_comes_from_the_approved_build(m
     assert tested(9, 7).verdict is Verdict.SAME
     assert tested(12, 7).status == "passed" and not tested(12, 7).judgement.case.slips
     assert tested(12, 3).verdict is Verdict.CHANGED
+
+
+def test_a_longer_replay_keeps_more_chance(machine, tmp_path, monkeypatch):
+    monkeypatch.setattr("retrorun.session.chance.MOST_STORED", 20)
+    (replay := tmp_path / "a.replay").write_text("retrorun 1\nwait 90\n")
+    game = write_program(machine, tmp_path / "game", FLICKER[machine].format(delay=9, colours=7))
+    Job(replay, game=str(game), update=True)()
+    chance = decode_chance((tmp_path / "a.expected/chance.bin").read_bytes())
+    assert chance.is_whole and max(map(len, chance.values.values())) > 4 * 80
 
 
 def test_a_new_source_of_chance_is_named_with_a_line_that_pins_it(machine, tmp_path):
