@@ -15,7 +15,7 @@ from machines.common.machine import HasCpu
 from machines.common.record import U8
 from retrorun.replay.language.parsing import LAST_FRAME
 from retrorun.replay.play.player import Player, Rules
-from retrorun.replay.results.trace import HASH_BITS, Checkpoint, Trace, picture_hash, picture_hasher, whole_hash
+from retrorun.replay.results.trace import Checkpoint, Trace, picture_hash, sound_hash
 from retrorun.replay.results.writes import Writes
 from retrorun.session.chance import Chance
 
@@ -84,16 +84,15 @@ class Run:
                     if player.rules is not rules:
                         rules = player.rules
                         self.rules.append((game.frame, rules))
-                        hash_picture = picture_hasher(pixels, rules.masks)
-                        picture = hash_picture() & HASH_BITS
+                        picture = picture_hash(pixels, rules.masks)
                     elif machine.redrawn and not machine.is_unseen:
-                        picture = hash_picture() & HASH_BITS
+                        picture = picture_hash(pixels, rules.masks)
                     if machine.frame_rate is not rate:
                         rate = machine.frame_rate
                         if not trace.rates or rate != trace.rates[-1][1]:
                             trace.rates.append((game.frame, rate))
                     pictures.append(picture)
-                    sounds.append(whole_hash(samples()) & HASH_BITS)
+                    sounds.append(sound_hash(samples()))
                     if game.frame == 2 and self.clock_rate and (pixels == pixels[0, 0]).all():
                         self.blank = picture
                     if writes:

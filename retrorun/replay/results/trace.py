@@ -1,11 +1,9 @@
 """What one run of a replay gave: a hash of each frame and its sound, and when anchors and checkpoints came."""
 
 from array import array
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_intdigest
@@ -67,25 +65,15 @@ class Unlike(Exception):
         self.trace = trace
 
 
-whole_hash = cast(Callable[[NDArray[Any] | memoryview], int], xxh3_64_intdigest)
-
-
 def sound_hash(samples: I16) -> int:
-    return whole_hash(samples) & HASH_BITS
+    return xxh3_64_intdigest(samples) & HASH_BITS  # type: ignore[arg-type]
 
 
 def picture_hash(pixels: Pixels, masks: tuple[Box, ...]) -> int:
-    return (_masked_hash(pixels, masks) if masks else whole_hash(pixels)) & HASH_BITS
-
-
-def picture_hasher(pixels: Pixels, masks: tuple[Box, ...]) -> Callable[[], int]:
-    """Gives the whole hash of what these pixels hold when it is called."""
-    return partial(_masked_hash, pixels, masks) if masks else partial(whole_hash, pixels.data)
-
-
-def _masked_hash(pixels: Pixels, masks: tuple[Box, ...]) -> int:
+    if not masks:
+        return xxh3_64_intdigest(pixels) & HASH_BITS  # type: ignore[arg-type]
     masked = pixels.copy()
     for box in masks:
         masked[box.area] = 0
     seed = xxh3_64_intdigest(repr([tuple(box) for box in masks]).encode())
-    return xxh3_64_intdigest(masked.data, seed=seed)
+    return xxh3_64_intdigest(masked.data, seed=seed) & HASH_BITS
