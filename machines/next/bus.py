@@ -84,7 +84,8 @@ def _hurry_copy(m: Board, source: int, target: int, step: int, most: int) -> int
         count = min(count, distance - 1) if distance >= 0 else count
     if count <= 0 or m.host.marks[prefix] & memory.EXECUTE or not memory.may_hurry(m):
         return 0
-    count = probe.hurry(m.probe, count)
+    if m.host.marks[prefix] & memory.OBSERVED:
+        count = probe.hurry(m.probe, count)
     if count:
         memory.copy(m, source, step, target, step, count)
     cpu.ticks += count * ticks

@@ -6,8 +6,8 @@ from machines.chips.z80.opcodes import CASES
 from machines.common.chain import assume, chain, rarely
 from machines.common.jit import inline
 from machines.common.probe import points as probe
-from machines.common.probe import steering
-from machines.common.probe.records import CYCLES, INSTRUCTIONS, Counters
+from machines.common.probe import quick, steering
+from machines.common.probe.records import Counters
 from machines.common.record import wide
 from machines.next import bus as bus  # it binds the CPU's hooks
 from machines.next import memory
@@ -24,24 +24,39 @@ _Kept = tuple[int, int, int, int]
 @inline
 def observe(m: Board, counters: Counters) -> None:
     """Before each instruction, while the probe is on."""
-    if probe.instruction_quickly(m, counters) if m.probe.level == CYCLES else probe.instruction(m, counters):
+    if probe.instruction_quickly(m, counters):
         m.cpu.limit = 0
 
 
 @inline
 def _pause(m: Board, counters: Counters, began: int) -> tuple[int, int]:
-    cpu = m.cpu
-    marks = wide(m.host.marks[cpu.pc & 0xFFFF]) & m.host.heeded_marks
-    is_trapped = marks & _TRAPS != 0 and memory.trap_from(m, began, cpu.pc) != 0
-    must_end = cpu.ticks >= cpu.limit or marks & _STOPS != 0 or is_trapped
-    if rarely(must_end or (marks & memory.OBSERVED != 0 and not steering.keeps_step(m, counters.helm))):
-        m.host.hit_pc = m.came_from = began
-        return _END, began
-    if marks & memory.OBSERVED:
-        if m.probe.level != INSTRUCTIONS or m.probe.flow:
-            return _OBSERVE, began
-        observe(m, counters)  # it only counts, so this case makes no call and need save no register
-    return peek(m, 0), cpu.pc
+    cpu, pc = m.cpu, m.cpu.pc
+    if rarely(cpu.ticks >= cpu.limit):
+        return _end(m, began)
+    marks = wide(m.host.marks[pc & 0xFFFF]) & m.host.heeded_marks
+    if rarely(marks != memory.OBSERVED):
+        if marks & _STOPS or (marks & _TRAPS and memory.trap_from(m, began, pc)):
+            return _end(m, began)
+        if not marks & memory.OBSERVED:
+            return peek(m, 0), pc
+    if rarely(not quick.is_open(counters)) or rarely(m.probe.flow != 0):
+        return _OBSERVE, began
+    case = peek(m, 0)
+    return (case, pc) if quick.passes(m, counters) else _end(m, began)
+
+
+@inline
+def _observe_fully(m: Board, counters: Counters, began: int) -> tuple[int, int]:
+    if not steering.keeps_step(m, counters.helm):
+        return _end(m, began)
+    observe(m, counters)
+    return peek(m, 0), m.cpu.pc
+
+
+@inline
+def _end(m: Board, began: int) -> tuple[int, int]:
+    m.host.hit_pc = m.came_from = began
+    return _END, began
 
 
 @inline
@@ -61,11 +76,10 @@ def _do_case(given: tuple[Board, Counters], case: int, kept: _Kept) -> tuple[int
     cpu = m.cpu
     assume(kept[1] >> 16 == 0)
     began, cpu.pc, cpu.ticks, cpu.refresh = kept  # as they were, but now the compiler need not load them
-    if case == _OBSERVE:
-        observe(m, counters)
-        case, began = peek(m, 0), cpu.pc
-    else:
-        case, began = _pause(m, counters, began) if case == _PAUSE else _perform(m, case, began)
+    if case == _PAUSE:
+        case, began = _pause(m, counters, began)
+        return case, (began, kept[1], kept[2], kept[3])
+    case, began = _observe_fully(m, counters, began) if case == _OBSERVE else _perform(m, case, began)
     return case, (began, cpu.pc & 0xFFFF, cpu.ticks, cpu.refresh)
 
 
@@ -73,4 +87,6 @@ def _do_case(given: tuple[Board, Counters], case: int, kept: _Kept) -> tuple[int
 def execute(m: Board, counters: Counters) -> None:
     """It runs at least one instruction."""
     cpu = m.cpu
+    quick.enter(m, counters)
     chain(_do_case, _END, (m, counters), peek(m, 0), (cpu.pc, cpu.pc & 0xFFFF, cpu.ticks, cpu.refresh))
+    quick.leave(m, counters)

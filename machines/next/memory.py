@@ -10,7 +10,7 @@ from machines.next.state import JOURNAL_LENGTH, PAGE_SIZE, SRAM_SIZE, Board, at,
 EXECUTE, READ, WRITE = Access.EXECUTE.value, Access.READ.value, Access.WRITE.value
 LOOP, DIVMMC_ENTRY = 8, 32
 ROM_TRAP, DIVMMC_TRAP = 16, 64  # one of the ROMs has a trap here; or the DivMMC's has, which is full of them
-OBSERVED = 128  # on every address, while the probe is on
+OBSERVED = 128  # by the probe
 
 # In `Host.rom_traps`: Python stands in for the ROM here; the instruction takes no time; or Python is asked if a program
 # comes here from RAM.

@@ -1,11 +1,13 @@
 """Joins the probe to the Next. A place is an offset in its SRAM."""
 
+import numpy as np
+
 from machines.chips.z80 import observing as z80
 from machines.common.jit import bind
 from machines.common.machine import Decoded
 from machines.common.probe import records
-from machines.common.probe.reading import Probe, Spot
-from machines.common.record import wide
+from machines.common.probe.reading import Marks, Probe, Spot
+from machines.common.record import I64, wide
 from machines.next import memory, paging, raster
 from machines.next.state import PAGE_SIZE, RAM_START, Board, now
 
@@ -55,9 +57,13 @@ class NextProbe(Probe):
     def _bank_of(self, place: int) -> int:
         return paging.page_of(place)
 
-    def _mark_every_address(self, *, observed: bool) -> None:
+    def _observe_at(self, addresses: Marks) -> None:
         marks = self._m.host.marks
-        marks[:] = marks & (0xFF ^ memory.OBSERVED) | memory.OBSERVED * observed
+        marks &= 0xFF ^ memory.OBSERVED
+        marks |= addresses * np.uint8(memory.OBSERVED)
+
+    def _addresses_of(self, places: I64) -> I64:
+        return np.add.outer(np.arange(0, 0x10000, PAGE_SIZE), places % PAGE_SIZE).ravel()
 
 
 @bind(records.here, Board)

@@ -50,7 +50,7 @@ def _interrupted(m: Board, counters: Counters) -> None:
     note_effect(m)
     if m.probe.level:
         probe.interrupted(m, counters)
-        m.probe.instructions += 1  # it is a step
+        m.probe.untrailed += 1  # it is a step
     if counters.helm.task:
         steering.interrupted(m, counters.helm)
 

@@ -1,11 +1,13 @@
 """Joins the probe to the VIC-20. A place is an address."""
 
+import numpy as np
+
 from machines.chips.m6502 import observing as m6502
 from machines.common.jit import bind
 from machines.common.machine import Decoded
 from machines.common.probe import records
-from machines.common.probe.reading import Probe, Spot
-from machines.common.record import wide
+from machines.common.probe.reading import Marks, Probe, Spot
+from machines.common.record import I64, wide
 from machines.vic20 import log
 from machines.vic20.bus import BASIC
 from machines.vic20.models import Model
@@ -50,9 +52,13 @@ class Vic20Probe(Probe):
     def _bank_of(self, place: int) -> None:
         return None
 
-    def _mark_every_address(self, *, observed: bool) -> None:
+    def _observe_at(self, addresses: Marks) -> None:
         marks = self._m.host.marks
-        marks[:] = marks & (0xFFFF ^ OBSERVED) | OBSERVED * observed
+        marks &= 0xFFFF ^ OBSERVED
+        marks |= addresses * np.uint16(OBSERVED)
+
+    def _addresses_of(self, places: I64) -> I64:
+        return places
 
 
 @bind(records.here, Vic20)

@@ -7,7 +7,7 @@ from machines.chips.m6502 import core as m6502
 from machines.common.chain import assume, chain, rarely
 from machines.common.jit import entry, inline, outline
 from machines.common.probe import points as probe
-from machines.common.probe import steering
+from machines.common.probe import quick, steering
 from machines.common.probe.records import Counters, opcode_here
 from machines.common.record import State, wide
 from machines.vic20 import bus, log, observing  # noqa: F401 (it binds the probe's hooks)
@@ -26,7 +26,7 @@ BYTE_OUT, BYTE_IN = 0x95, 0xA4
 # Those that the Datasette stands in for.
 WAIT_FOR_PLAY, READ_TAPE_BLOCK = TAPE_TRAPS = 0xF894, 0xF8C9
 
-_FIRST, _MARKED, _LEAVE = 256, 257, 258  # the cases of the quick loop that follow the opcodes
+_FIRST, _OBSERVE, _MARKED, _LEAVE = range(256, 260)  # the cases of the quick loop that follow the opcodes
 _LAST_WHOLE = 0xFFFC  # the program counter may wrap within an instruction that begins later
 _BRK_VECTOR, _WARM_START, _ERROR_VECTOR, _PROMPT_VECTOR = 0x316, 0xFED2, 0x300, 0x302
 
@@ -97,29 +97,33 @@ def _move_buffered_byte(m: Vic20) -> bool:
 
 
 @inline
-def _check_marks(m: Vic20, counters: Counters, is_first: bool) -> int:
+def _check_marks(m: Vic20, counters: Counters, case: int) -> int:
     """Before the first instruction of the quick loop, and each that is marked. Returns the case to go on with."""
     opcode, marks = opcode_here(m), wide(m.host.marks[m.cpu.pc])
     if rarely(marks & CAREFUL != 0) or rarely(not m6502.is_common(opcode)):
         return _LEAVE
+    if case == _MARKED:
+        if rarely(not quick.is_open(counters)):
+            return _OBSERVE
+        return opcode if quick.passes(m, counters) else _LEAVE
     if marks & OBSERVED:
-        if not (is_first or steering.keeps_step(m, counters.helm)):
+        if case != _FIRST and not steering.keeps_step(m, counters.helm):
             return _LEAVE
-        if rarely(probe.instruction_quickly(m, counters)):
+        if probe.instruction_quickly(m, counters):
             m.cpu.deadline = 0
     return opcode
 
 
 @inline
 def _do_case(given: tuple[Vic20, Counters], case: int, kept: tuple[int, int]) -> tuple[int, tuple[int, int]]:
-    """The body of the quick loop. A case is an opcode, _FIRST or _MARKED. `kept` is the PC and the clock."""
+    """The body of the quick loop. `kept` is the PC and the clock."""
     m, counters = given
     cpu = m.cpu
     assume(kept[0] >= 0)
     assume(kept[0] <= _LAST_WHOLE)
     cpu.pc, cpu.clock = kept  # as they were, but now the compiler need not load them
     if case >= _FIRST:
-        return _check_marks(m, counters, case == _FIRST), kept
+        return _check_marks(m, counters, case), kept
     if not m6502.is_common(case):
         return _LEAVE, kept
     m6502.step_quickly(m, case)
@@ -135,7 +139,9 @@ def _run_quickly(m: Vic20, counters: Counters) -> None:
     cpu = m.cpu
     began = cpu.clock
     if began < cpu.deadline and 0 <= cpu.pc <= _LAST_WHOLE:
+        quick.enter(m, counters)
         chain(_do_case, _LEAVE, (m, counters), _FIRST, (cpu.pc, began))
+        quick.leave(m, counters)
     if steering.is_scored(counters.helm) and cpu.clock != began:
         steering.steer(m, counters.helm)
 

@@ -16,7 +16,7 @@ WATCH_EXECUTE = 16
 TRAP = 32  # a routine of the KERNAL that the drive or the Datasette stands in for
 NO_ENTRY = 64  # in the built-in ROM, and not the start of a routine
 CAREFUL = 128  # an instruction here needs the CPU's full care
-OBSERVED = 256  # on every address, while the probe is on
+OBSERVED = 256  # by the probe
 UNCONNECTED = 512  # nothing there can be run
 
 LOG_SIZE = 1 << 14  # the CPU cannot write this often in a frame

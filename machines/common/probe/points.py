@@ -19,28 +19,32 @@ def instruction(m: Observed, c: Counters) -> bool:
 
 @inline
 def instruction_quickly(m: Observed, c: Counters) -> bool:
-    """The same, with the profiler's work inline, for a CPU's innermost loop. Only the profiler's may follow `hurry`."""
+    """The same, with the profiler's work inline, for a CPU's innermost loop."""
     p, spot = m.probe, r.here(m)
-    if p.level != r.INSTRUCTIONS:
-        if rarely(p.level != r.CYCLES or p.heeds_deeds != 0):
-            _turn(m, c)
-        else:
-            _settle(m, c, r.CYCLES)
-            _expect(m)
+    if rarely(p.level != r.CYCLES or p.heeds_deeds != 0):
+        return instruction(m, c)
+    _settle(m, c, r.CYCLES)
+    _expect(m)
     return _begin(m, c, spot)
 
 
 @inline
 def _begin(m: Observed, c: Counters, spot: int) -> bool:
+    p = m.probe
+    p.spot = spot
+    count(m, c, spot)
+    return r.instructions(p) == p.stop_at
+
+
+@inline
+def count(m: Observed, c: Counters, spot: int) -> None:
     p, place = m.probe, spot >> 16 & PLACES - 1
-    trailed, instructions, runs = p.trailed, p.instructions + 1, c.place_runs[place]
-    p.spot = p.trail[trailed & TRAIL - 1] = spot
-    p.trailed, p.instructions, c.place_runs[place] = trailed + 1, instructions, runs + 1
+    trailed, runs = p.trailed, c.place_runs[place]
+    p.trail[trailed & TRAIL - 1], p.trailed, c.place_runs[place] = spot, trailed + 1, runs + 1
     if rarely(not runs):
         c.place_addresses[place], c.place_opcodes[place] = spot & 0xFFFF, r.opcode_here(m)
         c.places_run[c.first_runs & PLACES - 1] = place
         c.first_runs += 1
-    return instructions == p.stop_at
 
 
 @inline
@@ -60,7 +64,7 @@ def routine(m: Observed, c: Counters) -> None:
 @inline
 def has_arrived(p: ProbeState) -> bool:
     """At the instruction count that was asked for. It says so once."""
-    if not 0 < p.stop_at <= p.instructions:
+    if not 0 < p.stop_at <= r.instructions(p):
         return False
     p.stop_at = 0
     return True
@@ -100,8 +104,8 @@ def hurry(p: ProbeState, rounds: int) -> int:
     """The present instruction could repeat so many times in one go. Returns how many times it is to."""
     if p.level and rounds > 0:
         rounds = 0 if p.never_hurries else rounds
-        rounds = p.hurried = max(0, min(rounds, p.stop_at - p.instructions - 1)) if p.stop_at else rounds
-        p.flow = r.PLAIN
+        rounds = p.hurried = max(0, min(rounds, p.stop_at - r.instructions(p) - 1)) if p.stop_at else rounds
+        p.flow = r.PLAIN if rounds else p.flow
     return rounds
 
 
@@ -110,10 +114,10 @@ def repeat(m: Observed, c: Counters, rounds: int, period: int) -> int:
     """What ran since the last call, in `period` clocks, could be skipped `rounds` times. Returns how often it is to."""
     p = m.probe
     length = p.trailed - c.round_trailed
-    if not 0 < length < TRAIL or length != p.instructions - c.round_instructions or c.node != c.round_node:
+    if not 0 < length < TRAIL or length != r.instructions(p) - c.round_instructions or c.node != c.round_node:
         rounds = 0
     elif p.stop_at:
-        rounds = min(rounds, (p.stop_at - p.instructions - 1) // length)
+        rounds = min(rounds, (p.stop_at - r.instructions(p) - 1) // length)
     if rounds > 0:
         for index in range(c.round_trailed, p.trailed):
             entry = index & TRAIL - 1
@@ -128,7 +132,7 @@ def repeat(m: Observed, c: Counters, rounds: int, period: int) -> int:
             waits.note(c, c.clock, c.clock + rounds * period)
             _sample(c, c.clock + rounds * period, ~c.node)
         _note_repeat(p, c, rounds, length)
-    c.round_trailed, c.round_instructions, c.round_node = p.trailed, p.instructions, c.node
+    c.round_trailed, c.round_instructions, c.round_node = p.trailed, r.instructions(p), c.node
     return max(rounds, 0)
 
 
@@ -137,7 +141,7 @@ def _note_repeat(p: ProbeState, c: Counters, times: int, length: int) -> None:
     p.trail[p.trailed & TRAIL - 1] = -(times << 16 | length)
     c.trail_cycles[p.trailed & TRAIL - 1] = 0
     p.trailed += 1
-    p.instructions += times * length
+    p.untrailed += times * length - 1
     c.loop.skipped += 1
     c.loop.uneven_at = p.trailed
 
@@ -158,9 +162,9 @@ def _heed(m: Observed) -> None:
     p, deed = m.probe, r.deed_here(m)
     if p.heeded[deed & 0xFF] & deed >> 16:
         p.deed, p.deed_spot = deed, r.here(m)
-        p.stop_at = p.deed_count = p.instructions + 1
+        p.stop_at = p.deed_count = r.instructions(p) + 1
     elif p.leaving and p.flow != r.PLAIN and p.stack_pointer + (p.flow == r.RETURN) >= p.leaving:
-        p.stop_at = p.instructions + 1
+        p.stop_at = r.instructions(p) + 1
 
 
 @inline
@@ -174,7 +178,7 @@ def _settle(m: Observed, c: Counters, level: int) -> None:
     entry = p.trailed - 1 & TRAIL - 1
     c.trail_cycles[entry], c.trail_nodes[entry], c.trail_callees[entry] = cycles, node, 0
     if rarely(p.hurried != 0):
-        c.place_runs[last >> 16 & PLACES - 1] += p.hurried
+        c.place_runs[p.trail[entry] >> 16 & PLACES - 1] += p.hurried
         _note_repeat(p, c, p.hurried, 1)
         p.hurried = 0
     if rarely(flow != r.PLAIN):

@@ -6,6 +6,7 @@ from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from machines.common.machine import Decoded
 from machines.common.probe import records as r
@@ -88,6 +89,9 @@ class Load(NamedTuple):
 
 
 MAIN, INTERRUPTS = r.MAIN, r.INTERRUPTS
+_ADDRESSES = 0x10000
+
+Marks = NDArray[np.bool_]
 
 
 class Probe(ABC):
@@ -145,7 +149,12 @@ class Probe(ABC):
     def _bank_of(self, place: int) -> int | None: ...
 
     @abstractmethod
-    def _mark_every_address(self, *, observed: bool) -> None: ...
+    def _observe_at(self, addresses: Marks) -> None:
+        """The CPU's innermost loop passes the others by."""
+
+    @abstractmethod
+    def _addresses_of(self, places: I64) -> I64:
+        """All at which the CPU may see them."""
 
     def start(self, level: Level) -> None:
         """Observes at this level or more from now on. Calls that were made before are not known."""
@@ -163,7 +172,7 @@ class Probe(ABC):
 
     def _set_level(self, level: Level) -> None:
         self.level = level
-        self._mark_every_address(observed=level > Level.OFF)
+        self._observe_at(np.full(_ADDRESSES, level > Level.OFF))
         self.restored()
 
     def restored(self) -> None:
@@ -185,7 +194,7 @@ class Probe(ABC):
     @property
     def instructions(self) -> int:
         """Each `step` is one, and so is each round of an instruction that repeats."""
-        return self._state.instructions
+        return r.instructions(self._state)
 
     def stop_at(self, instructions: int | None) -> None:
         """Has `run_frame` return a step's `Stop` when the count gets there, once. Restoring a state cancels it."""
@@ -216,6 +225,12 @@ class Probe(ABC):
     def runs(self, places: I64) -> I64:
         """How often the instruction at each of these has run."""
         return self._counters.place_runs.take(places)
+
+    def count_only(self, places: I64) -> None:
+        """From now on, only `runs` of these places is to be trusted. The rest of the code runs at full speed."""
+        addresses = np.zeros(_ADDRESSES, bool)
+        addresses[self._addresses_of(places)] = True
+        self._observe_at(addresses)
 
     def places_intact(self, memory: U8 | None = None) -> I64:
         """Those that have run, and hold the opcode that they then had: now, or in another state of the memory."""
@@ -260,7 +275,7 @@ class Probe(ABC):
     def done(self) -> Done | None:
         """The heeded deed of the last instruction."""
         p = self._state
-        if not 0 < p.deed_count == p.instructions:
+        if not 0 < p.deed_count == self.instructions:
             return None
         return Done(Deed(p.deed >> 16), p.deed & 0xFFFF, self._spot(p.deed_spot))
 

@@ -6,7 +6,7 @@ at which the CPU sees that place.
 
 from typing import Protocol
 
-from machines.common.jit import hook
+from machines.common.jit import hook, inline
 from machines.common.record import I32, I64, U8, U16, Record, array
 
 # How much is observed. Each level includes those before it.
@@ -48,7 +48,7 @@ class ProbeState(Record):
     deed: int  # the last such, as `deed_here` gave it, with its spot and the count after it
     deed_spot: int
     deed_count: int
-    instructions: int
+    untrailed: int  # instructions, beyond the count of entries in the trail
     # The last instruction that began:
     spot: int
     flow: int
@@ -98,6 +98,7 @@ class Helm(Record):
     matches: int  # instructions running that were the expected ones
     misses: int  # or that were not found
     sure_until: int  # up to this entry, an instruction need only be held against the next
+    quick_from: int  # `at`, when the CPU's innermost loop began
     position: int  # its place and stack pointer, as in the score
     away_until: int  # the clock at which it gives up coming back there from an interrupt of its own, or 0
     began: int  # the clock at which its last instruction did
@@ -126,6 +127,7 @@ class Counters(Record):
     wait_ended: int  # the clock
     unbroken: int  # the most clocks between two waits, since Python last looked
     sample_shift: int
+    route: int  # see `quick`
     loop: Loop
     helm: Helm
     # As they were at the last call of `points.repeat`:
@@ -158,6 +160,11 @@ PARENT, START, ENTERED_BY, ORIGIN, ENTRIES, SPENT, WAITED = range(7)
 
 class Observed(Protocol):
     probe: ProbeState
+
+
+@inline
+def instructions(p: ProbeState) -> int:
+    return p.trailed + p.untrailed
 
 
 @hook

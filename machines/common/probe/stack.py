@@ -62,7 +62,7 @@ def push(p: ProbeState, c: Counters, site: int, entry: int, slot: int, by: int) 
     _unwind(p, c, _given_up(p, slot + 1))
     row = p.calls[p.calls_made & MOST_CALLS - 1]
     row[r.ENTRY], row[r.SITE], row[r.SLOT], row[r.CALLER] = entry, site, slot, c.node
-    row[r.IS_INTERRUPT], row[r.MADE_AT] = by == r.INTERRUPT, p.instructions
+    row[r.IS_INTERRUPT], row[r.MADE_AT] = by == r.INTERRUPT, r.instructions(p)
     p.calls_made += 1
     p.calls_known = min(p.calls_known + 1, MOST_CALLS)
     _enter(p, c, r.INTERRUPTS if by == r.INTERRUPT else c.node, entry, by)

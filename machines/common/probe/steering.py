@@ -8,13 +8,14 @@ A load that is longer is only more such instructions. If it is shorter, the foll
 and does nothing but serve interrupts until the leader gets there too.
 """
 
-from machines.common.chain import rarely
+from machines.common.chain import assume, rarely
 from machines.common.jit import inline, outline
 from machines.common.probe import records as r
-from machines.common.probe.records import MOST_SLIPS, PLACES, SCORE, Helm, Observed
+from machines.common.probe.records import MOST_SLIPS, PLACES, SCORE, TRAIL, Helm, Observed
 from machines.common.record import wide
 
 _INTERRUPT, _SKIP = 0xFFFF, 0xFFFE  # in place of an opcode
+_STACK_POINTER = 0xFFFF << 16  # in an entry
 _UNKNOWN, _STRAY = -1, -2  # in place of a counterpart. A stray was once matched wrongly, so it is not guessed at again
 _NEAR = 32  # entries that the follower may pass over at once
 _LATE_INTERRUPT = 8  # instructions by which the builds may differ on where an interrupt comes
@@ -67,34 +68,61 @@ def skipped(m: Observed, h: Helm) -> None:
 @inline
 def _is_skipping(h: Helm, clock: int) -> bool:
     """Whether the leader skipped this moment. The follower then runs on its own clock."""
-    return h.at < h.scored and _opcode(h, h.at) == _SKIP and clock <= _clock(h, h.at)
+    return is_at_skip(h) and clock <= _clock(h, h.at)
 
 
 @inline
 def keeps_step(m: Observed, h: Helm) -> bool:
-    """For a CPU's innermost loop. It deals with the leader, and with a follower that is just where it should be."""
+    """It deals with the leader, and with a follower that is just where it should be. It makes no call."""
     if not is_scored(h):
         return True
-    clock, place, opcode = r.clock(m), _place_here(m), r.opcode_here(m)
     if h.task & r.LEAD:
-        _note(h, clock, _position(m, place) | opcode, r.main_registers(m))
+        lead(m, h)
         return True
-    entry = h.at
-    if rarely(entry >= h.sure_until or _opcode(h, entry) != opcode):
+    place, opcode = _place_here(m), r.opcode_here(m)
+    if h.at >= h.sure_until or _opcode(h, h.at) != opcode:
         return _keeps_skipping(m, h, place, opcode)
-    if rarely(_clock(h, entry) != clock or h.counterparts[place] != _place(h, entry) + 1):
+    if not is_in_step(m, h):
         return False
-    _follow(m, h, place, opcode)
-    h.at, h.began = entry + 1, clock
+    _follow(h, place, opcode)
+    h.at, h.began = h.at + 1, r.clock(m)
     return True
 
 
 @inline
+def lead(m: Observed, h: Helm) -> None:
+    _note(h, r.clock(m), _position(m, _place_here(m)) | r.opcode_here(m), r.main_registers(m))
+
+
+@inline
+def is_in_step(m: Observed, h: Helm) -> bool:
+    """Whether the follower is surely at the score's next entry, and on time."""
+    if rarely(h.at >= h.sure_until) or rarely(_clock(h, h.at) != r.clock(m)):
+        return False
+    counterpart = wide(h.counterparts[_place_here(m)]) - 1
+    return not rarely(_word(h, h.at, 1) & ~_STACK_POINTER != counterpart << 32 | r.opcode_here(m))
+
+
+@inline
+def catch_up(m: Observed, h: Helm, count: int) -> None:
+    """On the last so many instructions of the trail, which were in step, and for which only `at` was moved on."""
+    for back in range(min(count, len(h.lately)), 0, -1):
+        _follow(h, wide(m.probe.trail[m.probe.trailed - back & TRAIL - 1]) >> 16 & PLACES - 1, _opcode(h, h.at - back))
+    if count:
+        h.began = _clock(h, h.at - 1)
+
+
+@inline
+def is_at_skip(h: Helm) -> bool:
+    return h.at < h.scored and _opcode(h, h.at) == _SKIP
+
+
+@inline
 def _keeps_skipping(m: Observed, h: Helm, place: int, opcode: int) -> bool:
-    if h.at >= h.scored or _opcode(h, h.at) != _SKIP or h.away_until or h.parked_at == _position(m, place):
+    if not is_at_skip(h) or h.away_until or h.parked_at == _position(m, place):
         return False
     if _is_skipping(h, r.clock(m)):
-        _follow(m, h, place, opcode)
+        _follow(h, place, opcode)
         h.began = r.clock(m)
         return True
     h.at, h.matches = h.at + 1, h.matches if h.matches > _SURE else 0
@@ -106,6 +134,7 @@ def steer(m: Observed, h: Helm) -> bool:
     """After an instruction, before any interrupt, if there is a `task`. Returns whether it moved the clock."""
     has_slipped = h.task & r.SLIP != 0 and r.clock(m) >= h.due and _slip(m, h)
     if keeps_step(m, h):
+        h.position = _position(m, _place_here(m))
         return has_slipped
     has_slipped = _find_step(m, h)
     h.sure_until = h.scored if h.matches > _SURE and not (h.away_until or h.parked_at) else 0
@@ -122,7 +151,8 @@ def _find_step(m: Observed, h: Helm) -> bool:
             return False
     due = clock
     if h.parked_at != _position(m, place):
-        _follow(m, h, place, r.opcode_here(m))
+        h.position = _position(m, place)
+        _follow(h, place, r.opcode_here(m))
         due = _due(h, clock, r.main_registers(m))
         if h.may_park and (_has_left_loop(h) if h.misses == 1 else h.misses == _PARKS_AFTER and _leader_loops(h)):
             _park(h)
@@ -191,32 +221,38 @@ def _position(m: Observed, place: int) -> int:
 
 
 @inline
-def _follow(m: Observed, h: Helm, place: int, opcode: int) -> None:
-    h.position = _position(m, place)
+def _follow(h: Helm, place: int, opcode: int) -> None:
     h.lately[h.followed & 7] = place << 32 | opcode
     h.followed += 1
 
 
 @inline
 def _note(h: Helm, clock: int, instruction: int, registers: int) -> None:
-    entry = h.score[h.scored & SCORE - 1]
-    entry[0], entry[1], entry[2] = clock, instruction, registers
-    h.scored += 1
+    scored = h.scored
+    entry = h.score[scored & SCORE - 1]
+    entry[0], entry[1], entry[2], h.scored = clock, instruction, registers, scored + 1
+
+
+@inline
+def _word(h: Helm, entry: int, column: int) -> int:
+    row = entry & h.last_entry
+    assume(row >= 0)
+    return wide(h.score[row, column])
 
 
 @inline
 def _clock(h: Helm, entry: int) -> int:
-    return wide(h.score[entry & h.last_entry, 0])
+    return _word(h, entry, 0)
 
 
 @inline
 def _opcode(h: Helm, entry: int) -> int:
-    return wide(h.score[entry & h.last_entry, 1]) & 0xFFFF
+    return _word(h, entry, 1) & 0xFFFF
 
 
 @inline
 def _place(h: Helm, entry: int) -> int:
-    return wide(h.score[entry & h.last_entry, 1]) >> 32
+    return _word(h, entry, 1) >> 32
 
 
 @inline
@@ -305,7 +341,7 @@ def _likeness(h: Helm, entry: int) -> int:
 @inline
 def _unlike(h: Helm, entry: int, registers: int) -> int:
     """How many of the registers differ."""
-    bits, count = wide(h.score[entry & h.last_entry, 2]) ^ registers, 0
+    bits, count = _word(h, entry, 2) ^ registers, 0
     for byte in range(8):
         count += bits >> 8 * byte & 0xFF != 0
     return count
@@ -314,8 +350,8 @@ def _unlike(h: Helm, entry: int, registers: int) -> int:
 @inline
 def _end_of_handler(h: Helm, interrupt: int) -> int:
     """The entry at which the leader is back where it was."""
-    entry, position = interrupt + 1, h.score[interrupt - 1 & h.last_entry, 1] >> 16
-    while entry < h.scored and h.score[entry & h.last_entry, 1] >> 16 != position:
+    entry, position = interrupt + 1, _word(h, interrupt - 1, 1) >> 16
+    while entry < h.scored and _word(h, entry, 1) >> 16 != position:
         entry += 1
     return entry
 
@@ -354,7 +390,7 @@ def _leader_loops(h: Helm) -> bool:
     """It is asked at two places, since an interrupt may be at one."""
     for entry in (h.at + 2 * _NEAR, h.at + _LONGEST_ROUND):
         for later in range(entry + 1, min(entry + _LONGEST_ROUND, h.scored)):
-            if h.score[later & h.last_entry, 1] == h.score[entry & h.last_entry, 1]:
+            if _word(h, later, 1) == _word(h, entry, 1):
                 return True
     return False
 
@@ -377,7 +413,7 @@ def _wait(h: Helm, clock: int, opcode: int) -> int:
                 return max(_clock(h, h.at - 1), due - _INTERRUPT_TAKES, clock + _MOMENT)
             h.at = _end_of_handler(h, h.at)
             continue
-        is_alike = h.score[h.at & h.last_entry, 1] & 0xFFFFFFFF == h.parked_at & 0xFFFFFFFF | opcode
+        is_alike = _word(h, h.at, 1) & 0xFFFFFFFF == h.parked_at & 0xFFFFFFFF | opcode
         if is_alike and 0 <= _place(h, h.at) - h.awaited <= _SHIFTED:
             if due < clock + _MOMENT:
                 h.at, h.misses, h.matches, h.parked_at, h.is_held = h.at + 1, 0, 1, 0, 0

@@ -23,14 +23,20 @@ def other_pitches(
 
     Without the old times nothing can be shown to agree, so every tone counts.
     """
+    if len(new) < 3:
+        return
     slopes = np.sign(np.diff(levels.astype(np.int64)))
     turns = np.flatnonzero(np.diff(slopes, prepend=0, append=0))
     new = new[turns]
     ours, theirs = np.diff(new), np.diff(new if old is None else old[turns])
     sounding = np.minimum(ours, theirs) < LONGEST_SWING
+    if not sounding.any():
+        return
     stretch = np.log(np.maximum(ours, 1e-6) / np.maximum(theirs, 1e-6))
     # Times are rounded, and an instruction cannot be cut short.
     off = np.where(sounding & (np.abs(ours - theirs) > 3 / 65536), stretch, 0) if old is not None else sounding * 1.0
+    if not off.any():
+        return
     wrong = np.zeros(len(off), bool)
     # Jitter gives back in one swing what it took in the last. Another duty cycle does too, but by far more.
     for each in (off > _FEW_OFF, off < -_FEW_OFF, np.abs(off) > 0.25):
@@ -56,9 +62,13 @@ def other_pitches(
 
 def other_paces(new: NDArray[np.float64], old: NDArray[np.float64]) -> Iterator[tuple[float, float, float]]:
     """Of a sweep that is quicker than the frames: from when to when it differs, and how many times as long it takes."""
+    if len(new) <= _SWEEP:
+        return
     ours, theirs = np.maximum(np.diff(new), 1e-6), np.maximum(np.diff(old), 1e-6)
     stretch = np.log(ours / theirs) * (np.minimum(ours, theirs) < LONGEST_SWING)
     for off in (stretch > _SWEEP_OFF, stretch < -_SWEEP_OFF):
+        if not off.any():
+            continue
         edges = np.flatnonzero(np.diff(off, prepend=False, append=False)).reshape(-1, 2)
         for first, end in edges[edges[:, 1] - edges[:, 0] >= _SWEEP].tolist()[:1000]:
             took, was = float(ours[first:end].sum()), float(theirs[first:end].sum())
@@ -73,5 +83,5 @@ def _running(values: NDArray[np.float64] | NDArray[np.bool_], count: int) -> NDA
 
 
 def _mark(wrong: NDArray[np.bool_], starts: NDArray[np.bool_], count: int) -> None:
-    for offset in range(count):
+    for offset in range(count if starts.any() else 0):
         wrong[offset : offset + len(starts)] |= starts

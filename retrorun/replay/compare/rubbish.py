@@ -4,6 +4,7 @@ Every rebuild changes that picture, and nobody drew it. So those frames are left
 """
 
 from collections.abc import Sequence, Set
+from functools import cache
 from typing import cast
 
 from machines.common.machine import DrawsFromMemory
@@ -31,9 +32,9 @@ def rubbish_frames(takes: Sequence[Take], changed: Set[int]) -> set[int]:
 
 
 def _showing_code(take: Take, code: RunCode) -> set[int]:
-    frames = set()
+    frames, count_in = set(), cache(code.count_in)
     for frame in range(START_UP):
         machine = cast(DrawsFromMemory, take.go_to(frame, afresh=not frame).machine)
-        if code.count_in(machine.shown_bytes()) >= _EVIDENCE:
+        if count_in(machine.shown_bytes()) >= _EVIDENCE:
             frames |= {frame, frame + 1}  # the next begins with the same bytes
     return frames

@@ -84,9 +84,8 @@ class SoundRule:
             silent = _Voice(np.zeros(0), np.zeros(0, np.uint32))
             a, b = ours.get(register, silent), theirs.get(register, silent)
             found = self._faults(register, a, b, timed)
-            if found and not self._faults(register, *self._audible(a, b), timed):
-                found = []
-            faults += found
+            if (first := next(found, None)) and any(self._faults(register, *self._audible(a, b), timed)):
+                faults += [first, *found]
         if not faults and (len(unexcused) or len(unexcused := self._steady_in_one_only())):
             faults = [SoundChange(int(unexcused[0]), int(unexcused[-1]), Heard.OTHER_SAMPLES)]
         return _merged(faults)
@@ -113,35 +112,37 @@ class SoundRule:
         return self._path.new[self._heard & np.isin(ours, np.setdiff1d(hashes[counts >= _RECENT], theirs))]
 
     def _steps(self, times: Times, frames: NDArray[np.int32]) -> NDArray[np.intp]:
-        return np.searchsorted(frames[:-1], times.astype(np.int32) + 1)
+        return frames[:-1].searchsorted(times.astype(np.int32) + 1)
 
-    def _faults(self, register: int, ours: _Voice, theirs: _Voice, timed: bool) -> list[SoundChange]:
+    def _faults(self, register: int, ours: _Voice, theirs: _Voice, timed: bool) -> Iterator[SoundChange]:
         names = (
             (self._machine.sound_registers.get(register, f"register {register}"),)
             if self._machine.sound_registers
             else ()
         )
-        faults = []
+        count = 0
         pairs: list[tuple[Times, Times, NDArray[np.uint32]]] = []
         for a, b, fault in self._match(ours, theirs):
             pairs.append((a.times, b.times, a.values))
             if fault:
                 frame, how, amount = fault
-                faults.append(SoundChange(frame, frame, how, names, amount))
-                if len(faults) >= _MOST_FAULTS or frame >= self._until:
+                yield SoundChange(frame, frame, how, names, amount)
+                if (count := count + 1) >= _MOST_FAULTS or frame >= self._until:
                     break
         for new, old, values in pairs:
             if register in self._machine.sound_levels:
                 how = Heard.OTHER_PITCH if timed else Heard.OTHER_SAMPLES
                 odd = other_pitches(new, old if timed else None, values)
             else:
-                how, odd = Heard.OTHER_PACE, other_paces(new, old) if timed and len(new) > 4 else iter(())
+                how, odd = Heard.OTHER_PACE, other_paces(new, old) if timed else iter(())
             for first, last, amount in odd:
                 steps = self._steps(np.array([first, last]), self._path.new)
                 span = slice(steps[0], steps[1] + 1)
                 if (self._heard[span] & ~self._same[span]).any():
-                    faults.append(SoundChange(int(first) + 1, int(last) + 1, how, names, amount))
-        return faults or (list(self._other_lengths(pairs, names)) if timed and pairs else [])
+                    count += 1
+                    yield SoundChange(int(first) + 1, int(last) + 1, how, names, amount)
+        if timed and pairs and not count:
+            yield from self._other_lengths(pairs, names)
 
     def _match(self, ours: _Voice, theirs: _Voice) -> Iterator[tuple[_Voice, _Voice, tuple[int, Heard, float] | None]]:
         """Yields each stretch of writes that agree, and the fault that ends it, if one does."""

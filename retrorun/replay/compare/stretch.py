@@ -43,6 +43,7 @@ class Stretch:
         self._checkpoints = {check.frame + self._lag for check in old.trace.checks.values()} if is_live else set()
         self._checkpoints.update(check.frame for check in take.trace.checks.values())
         self.places, self._known = pair.calm_places, take.game.cpu.probe.places_run()
+        self._probes[1].count_only(self.places)
         self._counted = kept.runs(self._known)
         self._runs = [[probe.runs(self.places)] for probe in self._probes]
         self._starts: list[Snapshot] = []
