@@ -52,7 +52,7 @@ class ChanceLog:
         self._given = NO_CHANCE
         self._offers: dict[int, U32] = {}
         self.noted = Noted(array("Q"), 0)
-        self._used = np.zeros(reads.MOST_SOURCES, np.int64)
+        self._used: dict[int, int] = {}  # of each offer
 
     def give(self, chance: Chance) -> None:
         """From power-on, each source gives these values in turn, and then its true ones."""
@@ -68,15 +68,19 @@ class ChanceLog:
             log = log if length == len(log) and length else log[:length]
             log.frombytes(tap.reads[: tap.count].tobytes())
             self.noted = Noted(log, len(log))
-        self._used += tap.used
-        self._offer()
+        for source in self._offers:
+            if used := tap.used.item(source):
+                self._offer(source, self._used[source] + used)
+        tap.count = 0
+        tap.used.fill(0)
 
     def restore(self, noted: Noted) -> None:
         self.noted, log = noted, self._log(noted)
-        self._used = np.bincount(_field(log, reads.SOURCE_SHIFT, 15), minlength=reads.MOST_SOURCES)
         self.tap.waits[:] = self._waits(log)
-        self.tap.polls[:] = self.tap.offered[:] = 0
-        self._offer()
+        self.tap.count = self.tap.used[:] = self.tap.polls[:] = self.tap.offered[:] = 0
+        used = np.bincount(_field(log, reads.SOURCE_SHIFT, 15), minlength=reads.MOST_SOURCES)
+        for source in self._offers:
+            self._offer(source, int(used[source]))
 
     def taken(self) -> Chance:
         """The values that the game got, leaving out those that its waiting loops saw."""
@@ -133,13 +137,10 @@ class ChanceLog:
             return self._given
         return self._given._replace(values={name: its for name, its in self._given.values.items() if name not in unfit})
 
-    def _offer(self) -> None:
-        tap = self.tap
-        tap.count = tap.used[:] = 0
-        for source, values in self._offers.items():
-            coming = values[self._used[source] :][: reads.MOST_READS]
-            tap.values[source, : len(coming)] = coming
-            tap.offered[source] = len(coming)
+    def _offer(self, source: int, used: int) -> None:
+        coming, self._used[source] = self._offers[source][used : used + reads.MOST_READS], used
+        self.tap.values[source, : len(coming)] = coming
+        self.tap.offered[source] = len(coming)
 
     def _waits(self, log: U64) -> NDArray[np.bool_]:
         waits = np.zeros((reads.MOST_SOURCES, 256), bool)

@@ -17,10 +17,13 @@ class Paged(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot, before: "Paged | None") -> "Paged":
-        record = snapshot.record.data
-        pages = (record[start : start + _PAGE].tobytes() for start in range(0, len(record), _PAGE))
-        pairs = zip(pages, before.pages if before else repeat(bytes(_PAGE)), strict=False)
-        return cls(replace(snapshot, record=np.empty(0, np.uint8)), [old if old == new else new for new, old in pairs])
+        record, known = snapshot.record.data, before.pages if before else repeat(bytes(_PAGE))
+        views = (record[start : start + _PAGE] for start in range(0, len(record), _PAGE))
+        pages = [
+            old if len(old) == len(new) and old.startswith(new) else new.tobytes()  # `==` would go byte by byte
+            for new, old in zip(views, known, strict=False)
+        ]
+        return cls(replace(snapshot, record=np.empty(0, np.uint8)), pages)
 
     @property
     def frame(self) -> int:

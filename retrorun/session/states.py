@@ -26,7 +26,7 @@ _FIELD_TYPES = {np.dtype(code).str: code for code in ("u1", "i1", "u2", "i2", "u
 
 @dataclass(frozen=True)
 class Snapshot:
-    record: U8  # the bytes of the machine's state
+    record: U8  # as `copy_record` gives it
     saves: Saves
     volatile: Mapping[str, bytes]
     frame: int
@@ -66,23 +66,24 @@ def earliest_build(game: Path, files: Collection[Path]) -> str | None:
 
 
 def copy_record(state: State) -> U8:
-    """Its `host` field, which may be most of it, is left zero."""
-    record = np.zeros(state.nbytes, np.uint8)
-    restore_record(record.view(state.dtype), state.view(np.uint8))
-    return record
+    """All but its `host` field, which may be most of it."""
+    return np.concatenate(_around_host(state))
 
 
 def restore_record(state: State, record: U8) -> None:
-    """Overwrites all but the `host` field."""
-    target = state.view(np.uint8)
-    host = state.dtype.fields.get("host") if state.dtype.fields else None
+    before, after = _around_host(state)
+    before[:], after[:] = record[: len(before)], record[len(before) :]
+
+
+def _around_host(state: State) -> tuple[U8, U8]:
+    whole, host = state.view(np.uint8), state.dtype.fields.get("host") if state.dtype.fields else None
     start, end = (host[1], host[1] + host[0].itemsize) if host else (0, 0)
-    target[:start] = record[:start]
-    target[end:] = record[end:]
+    return whole[:start], whole[end:]
 
 
 def encode(snapshot: Snapshot, origin: Origin, dtype: np.dtype[np.void], originals: Mapping[str, bytes]) -> bytes:
-    views = fields(snapshot.record.view(dtype))
+    restore_record(state := np.zeros(1, dtype), snapshot.record)
+    views = fields(state)
     stores = snapshot.saves, snapshot.volatile, snapshot.first_saves
     header = {
         **origin._asdict(),
@@ -114,8 +115,7 @@ def decode(
         check(origin := _origin(header))
         if borrowed := header.get("borrowed"):
             blobs = _cut_as(blobs, put_back(b"".join(blobs), borrowed, find_original))
-        record = np.zeros(dtype.itemsize, np.uint8)
-        views = fields(record.view(dtype))
+        views = fields(state := np.zeros(1, dtype))
         rest = iter(blobs)
         for (name, (kind, shape)), blob in zip(header["fields"].items(), rest, strict=False):
             if name not in views or list(views[name].shape) != shape:
@@ -129,6 +129,7 @@ def decode(
         open_files = {key: value or b"" for key, value in volatile.items()}
         reads = array("Q", next(rest, b""))
         frame, anchored, chance = int(header["frame"]), int(header["anchored"]), Noted(reads, len(reads))
+        record = copy_record(state)
         return origin, Snapshot(record, saves, open_files, frame, held, history, first_saves, anchored, chance)
 
 

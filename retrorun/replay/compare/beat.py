@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from machines.common.record import I64
+from machines.common.record import I32, I64
 from retrorun.replay.compare.reel import Marks
 
 _STRETCHES, _MOST_LATE = 4, 2.5  # within so many, the code may on average lose or gain so many frames
@@ -21,7 +21,7 @@ class Beat:
         self._late: deque[dict[int, int]] = deque(maxlen=_RUNNING_IF_RAGGED)  # frames, by place
         self._ragged: deque[set[int]] = deque(maxlen=_RUNNING)  # of those places
 
-    def add(self, places: I64, kept: I64, free: I64) -> None:
+    def add(self, places: I64, kept: I32, free: I32) -> None:
         """Of one stretch. Each run has a row for each frame: how often each place has run so far."""
         frames = len(kept) - 1
         if np.array_equal(kept, free):
@@ -57,14 +57,14 @@ class Beat:
         return bool(is_always and abs(sum(history)) * _RUNNING > _MOST_LATE_ALONE * running)
 
 
-def _repeats(counts: I64) -> Marks:
+def _repeats(counts: I32) -> Marks:
     """Of each column: whether it runs to a pattern."""
     runs = np.diff(counts, axis=0)
     fits = [(runs[period:] == runs[:-period]).all(axis=0) for period in range(1, _LONGEST_PATTERN + 1)]
     return np.asarray(np.any(fits, axis=0))
 
 
-def _is_steady(counts: I64) -> Marks:
+def _is_steady(counts: I32) -> Marks:
     """Of each column: whether it never pauses for much longer than is usual."""
     frames = np.arange(len(counts), dtype=np.int8)[:, None]
     last = np.zeros(counts.shape, np.int8)

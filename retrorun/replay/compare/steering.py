@@ -39,8 +39,9 @@ class Debt:
         """Of one frame."""
         correction = int(slips[:, 1].sum()) / self.frame_clocks if slips is not None and len(slips) else 0
         self.is_growing = abs(correction) > _EACH_FRAME
-        self.frames += correction
-        self.frames -= max(-_EACH_FRAME, min(self.frames, _EACH_FRAME))
+        if frames := self.frames + correction:
+            frames -= max(-_EACH_FRAME, min(frames, _EACH_FRAME))
+        self.frames = frames
 
     @property
     def is_large(self) -> bool:
@@ -62,6 +63,8 @@ def lateness(new: Trace, old: Trace) -> list[int]:
 
 def lag_at(frame: int, new: Trace, old: Trace) -> int:
     """By how many frames the anchors so far have put the new build behind."""
+    if not new.anchors:
+        return 0
     arrived = min(bisect_right(new.anchors, frame, key=attrgetter("origin")), len(old.anchors))
     return new.anchors[arrived - 1].origin - old.anchors[arrived - 1].origin if arrived else 0
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from machines.common.probe.helm import Slips, slip_at_once
 from machines.common.probe.reading import Level
-from machines.common.record import I64, U32
+from machines.common.record import I32, U32
 from retrorun.replay.compare.changes import BRIEF
 from retrorun.replay.compare.free_run import STANDS, Pair, Told
 from retrorun.replay.compare.pictures import SPECK, differing
@@ -45,7 +45,8 @@ class Stretch:
         self.places, self._known = pair.calm_places, take.game.cpu.probe.places_run()
         self._probes[1].count_only(self.places)
         self._counted = kept.runs(self._known)
-        self._runs = [[probe.runs(self.places)] for probe in self._probes]
+        self._runs = np.empty((2, STRETCH + 1, len(self.places)), np.int32)  # only differences matter
+        self._count()
         self._starts: list[Snapshot] = []
         self._writes = Writes(), Writes()
         self._clocks = [kept.frame_start]  # at which each frame began
@@ -69,16 +70,16 @@ class Stretch:
         is_same, is_heard = shown == pair.take.trace.pictures[frame], level == Compare.ALL
         if self._stand_in:
             self._stand_in.advance(is_unseen=is_same and not is_last)
-        for probe, runs in zip(self._probes, self._runs, strict=True):
-            runs.append(probe.runs(self.places))
-        ours, theirs = (game.machine.sound_writes() for game in self._games)
+        self._count()
+        kept, free = self._games[0].machine, self._games[1].machine
+        ours, theirs = kept.sound_writes(), free.sound_writes()
         _listen(ours, pair.told[0])
         _listen(theirs, pair.told[1])
         self._clocks.append(self._probes[0].frame_start)
         self._told.append(dict(pair.told[0]))
         if is_heard:
-            for game, writes in zip(self._games, self._writes, strict=True):
-                writes.add_frame(game.machine)
+            self._writes[0].add_frame(kept)
+            self._writes[1].add_frame(free)
             self._heard.append(frame)
             self._misheard += pair.told[0] != pair.told[1]
         if is_same:
@@ -87,13 +88,17 @@ class Stretch:
             self._look(frame, is_checkpoint=frame in self._checkpoints)
         pair.lag.end_frame(frame, (len(ours) - len(theirs)) * is_heard, shown)
 
-    def finish(self) -> list[I64]:
+    def finish(self) -> list[I32]:
         """For each run, a row for each frame: how often each of `places` has run so far."""
         places = self._pair.take.game.cpu.probe.places_run()
         runs = self._probes[0].runs(places)
         runs[np.searchsorted(places, self._known) if len(places) > len(self._known) else ...] -= self._counted
         self._pair.calm_places = places[(runs > 0) & (runs <= 4 * STRETCH)]
-        return [np.array(runs) - runs[0] for runs in self._runs]
+        return [runs[: len(self.frames) + 1] - runs[0] for runs in self._runs]
+
+    def _count(self) -> None:
+        (kept, free), row = self._probes, len(self.frames)
+        self._runs[0, row], self._runs[1, row] = kept.runs(self.places), free.runs(self.places)
 
     def _marks(self, ours: Pixels, theirs: Pixels, frame: int) -> Marks:
         return differing(ours, theirs, self._rules.at(frame).masks)
@@ -135,7 +140,7 @@ class Stretch:
             twin.restore(start)
             yield
         twin.restore(now)
-        self._runs[1] = list(np.array(self._runs[1]) + twin.game.cpu.probe.runs(self.places) - counted)
+        self._runs[1] += twin.game.cpu.probe.runs(self.places) - counted
 
     def is_more_than_luck(self) -> bool:
         """Whether the twin differed nearly all the time, though the old build does not hang on a few cycles here.
