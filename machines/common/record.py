@@ -13,6 +13,7 @@ reaches the same bytes through its `mirror`. A subclass has its base's fields, t
 
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
+from mmap import ACCESS_COPY, mmap
 from typing import Any, ClassVar, cast, get_args
 
 import numpy as np
@@ -68,6 +69,11 @@ def power_on(record: type[Record] | np.dtype[np.void]) -> State:
     dtype = record if isinstance(record, np.dtype) else record.dtype
     room = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
     return room[-room.ctypes.data % _CACHE_LINE :][: dtype.itemsize].view((np.record, dtype))
+
+
+def sparse(record: type[Record]) -> State:
+    """A zeroed state of which little will be touched. NumPy would ask for huge pages, and each is cleared whole."""
+    return np.frombuffer(mmap(-1, record.dtype.itemsize, access=ACCESS_COPY), (np.record, record.dtype))
 
 
 def mirror(state: State) -> Any:

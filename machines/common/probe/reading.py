@@ -12,7 +12,7 @@ from machines.common.machine import Decoded
 from machines.common.probe import records as r
 from machines.common.probe.helm import Steering
 from machines.common.probe.records import Counters, ProbeState
-from machines.common.record import I32, I64, U8, mirror, power_on
+from machines.common.record import I32, I64, U8, mirror, sparse
 
 
 class Level(IntEnum):
@@ -107,7 +107,7 @@ class Probe(ABC):
 
     def __init__(self, state: ProbeState) -> None:
         self._state = state
-        self.counters = power_on(Counters)  # for the machine's entry
+        self.counters = sparse(Counters)  # for the machine's entry
         self._counters: Counters = mirror(self.counters)
         self.helm = Steering(self._counters.helm)
         self.level = Level.OFF

@@ -79,7 +79,7 @@ class _Appeal(ExitStack):
 
     def try_steering(self) -> None:
         best, comparison = self.best.judgement, self.best.comparison
-        if not (comparison and self._may_be_remedied() and may_be_steered(best, self._old)):
+        if not (comparison and self._may_be_remedied() and may_be_steered(best, comparison, self._old)):
             return
         new = self.enter_context(Steered(best, self._old))
         effects = self._side_effects(new)

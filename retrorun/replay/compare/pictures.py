@@ -68,6 +68,7 @@ class PictureRule:
         self._last_step = self._fruitless = self._resting_until = self._next_length_check = self._speck_until = 0
         self._last_was_wrong = False
         self._lasting: Marks | None = None  # a change that has stood still, and needs no more than a glance
+        self._compared: Marks | None = None  # the two pictures of this step
         self._torn: tuple[list[tuple[int, Box]], ...] = [], []  # in each build: frames with suspects that were excused
         self._waits = deque(alignment.waits)
         self.strain = Strain()
@@ -84,8 +85,9 @@ class PictureRule:
             self._suspects.clear()
             self._last_was_wrong, self._lasting = False, None
         self._last_step = step
+        self._compared = None
         if self._lasting is not None and new.moved and old.moved:
-            if np.array_equal(differing(new.picture, old.picture, masks), self._lasting):
+            if np.array_equal(self._differing(new, old, masks), self._lasting):
                 return self._lasting
         new.at(1), old.at(1)  # before `_in_step` takes the builds past them
         # Builds whose CPUs have kept in step have no reason to be a frame apart.
@@ -120,12 +122,18 @@ class PictureRule:
         """Then looking further would show neither to flicker more."""
         return min(map(len, self._torn)) >= COMMON and not self.flicker() and self.strain.is_doubtful
 
+    def _differing(self, one: _Side, other: _Side, masks: Sequence[Box] = ()) -> Marks:
+        """It may be shared, so it must not be written to."""
+        if self._compared is None:
+            self._compared = one.picture != other.picture
+        return _cleared(self._compared.copy(), masks) if masks else self._compared
+
     def _note_excuse(self, new: _Side, old: _Side, step: int, leeway: int, masks: Sequence[Box]) -> None:
         if masks and new.hash not in old.near(leeway):  # the hashes may differ only because the masks do
-            if not differing(new.picture, old.picture, masks).any():
+            if not self._differing(new, old, masks).any():
                 return
         if self._has_one_lag(step):
-            differs = differing(new.picture, old.picture, masks)
+            differs = self._differing(new, old, masks)
             is_torn = any(torn and torn[-1][0] == new.frame for torn in self._torn)
             self.strain.add(step, (new.picture, old.picture), differs, is_torn=is_torn)
         self.excused += 1
@@ -152,7 +160,7 @@ class PictureRule:
         if wait and self._comes_again(ours, theirs, wait):
             return None
         picture, seen = ours.picture, theirs.picture
-        unshown: Marks = picture != seen
+        unshown = self._differing(ours, theirs).copy()
         for other in map(theirs.at, offsets):
             if other is not None and other is not seen and other is not theirs.picture:
                 unshown &= picture != (seen := other)
@@ -192,7 +200,7 @@ class PictureRule:
         self, suspects: list[Marks | None], new: _Side, old: _Side, step: int
     ) -> list[Marks | None]:
         """Adds pixels whose colour lasts a frame longer in one build. The leeway would hide a longer flash."""
-        places = np.flatnonzero(new.picture != old.picture)
+        places = np.flatnonzero(self._differing(new, old))
         if len(places) < _FEW // 4 or (step < self._next_length_check and len(places) < new.picture.size // 50):
             return suspects
         places = places[:: len(places) // _FEW + 1]

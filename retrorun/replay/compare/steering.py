@@ -15,7 +15,7 @@ from machines.common.probe.helm import NO_SLIPS, Slips, Steering, furthest
 from machines.common.probe.reading import Level
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.take import Take
-from retrorun.replay.results.trace import Anchored, Trace
+from retrorun.replay.results.trace import Anchored, Trace, picture_hash
 from retrorun.session.session import Session
 
 # The most correction, in frames: so much at once, and so much more for each frame that passes.
@@ -91,7 +91,24 @@ class Steered(Take):
                 yield is_small
 
 
-def keeping_step(new: Take, old: Take, slips: dict[int, Slips], waits: Sequence[int]) -> Generator[bool, None, None]:
+class Rehearsal:
+    """A twin in place of the steered take, from a frame on. It takes no notice of anchors, and notes only pictures."""
+
+    def __init__(self, take: Take, start: int) -> None:
+        self._twin, self._rules = take.twin_of(take.case), take.run.rules
+        self.trace = replace(take.trace, pictures=take.trace.pictures[: start + 1])
+        self.game = self._twin.go_to(start)
+        self.game.cpu.probe.start(Level.INSTRUCTIONS)
+
+    def step(self) -> bool:
+        self._twin.play_to(frame := self.game.frame + 1)
+        self.trace.pictures.append(picture_hash(self.game.machine.pixels, self._rules.at(frame).masks))
+        return self.game.frame == frame
+
+
+def keeping_step(
+    new: Take | Rehearsal, old: Take, slips: dict[int, Slips], waits: Sequence[int]
+) -> Generator[bool, None, None]:
     """Plays on, and adds to the slips. After each frame it yields whether the correction is still small.
 
     In the waits, whose `lateness` is given, it may be of any size. `side_effects` judges those.
@@ -116,7 +133,7 @@ def keeping_step(new: Take, old: Take, slips: dict[int, Slips], waits: Sequence[
             yield not (debt.is_large or furthest(counted) > _AT_ONCE * debt.frame_clocks or count > _MOST_SLIPS)
 
 
-def _following(new: Take, old: Take) -> Generator[None, None, None]:
+def _following(new: Take | Rehearsal, old: Take) -> Generator[None, None, None]:
     """Yields after each frame of the new take. The old one plays a little ahead, and passes on its score."""
     ours, led = new.game.cpu.probe, new.game.frame
     starts: dict[int, int] = {}  # by the old frame before

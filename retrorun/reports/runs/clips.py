@@ -1,5 +1,6 @@
 """Frames of a run with their sound, as `review/clips.js` reads them."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from retrorun.reports.packs import Data
 
 CLIP_FRAMES = 32
 STRIP_FRAMES = 24
+_PIECE = 128  # pixels, at most
 _SILENCE = np.zeros((0, 2), np.int16)
 
 
@@ -26,30 +28,30 @@ class Shot(NamedTuple):
 class Clip:
     """Frames with their sound.
 
-    It keeps only the rows that changed, XORed with the frame before, which deflates well.
+    It keeps only the pieces of the picture that changed, XORed with the frame before, which deflates well.
     """
 
     def __init__(self, shots: Iterable[Shot] = ()) -> None:
         self.frames: list[int] = []
         self._changed: list[Pixels] = []
-        self._rows: list[Pixels] = []
+        self._pieces: list[Pixels] = []
         self._sounds: list[I16] = []
         self._last: Pixels | int = 0
         for shot in shots:
             self.add(shot)
 
     def add(self, shot: Shot) -> None:
-        change = shot.pixels ^ self._last
+        change = (shot.pixels ^ self._last).reshape(-1, math.gcd(shot.pixels.size, _PIECE))
         changed = np.asarray(change.any(axis=1))
         self.frames.append(shot.frame)
         self._changed.append(changed)
-        self._rows.append(change[changed])
+        self._pieces.append(change[changed])
         self._sounds.append(shot.samples.copy())
         self._last = shot.pixels.copy()
 
     @property
     def size(self) -> int:
-        return sum(rows.nbytes for rows in self._rows)
+        return sum(pieces.nbytes for pieces in self._pieces)
 
     def data(self) -> Data:
         if not self.frames:
@@ -59,7 +61,7 @@ class Clip:
         return {
             "frames": self.frames,
             "changed": np.concatenate(self._changed),
-            "rows": np.concatenate(self._rows),
+            "pieces": np.concatenate(self._pieces),
             "lengths": [len(sound) for sound in self._sounds],
             "channels": [samples[:, 0]] if is_mono else [samples[:, 0], samples[:, 1]],
         }

@@ -50,7 +50,7 @@ def _allowance(tests: int, is_asked: bool) -> Allowance:
         return Allowance(strip=8, stills=8, changes=1, change_bytes=_MEGABYTE // 8, other_bytes=0)
     if not is_asked:
         return Allowance(
-            strip=16, stills=8, changes=3, change_bytes=_MEGABYTE // 2, other_bytes=0, unpacked_bytes=16 * _MEGABYTE
+            strip=16, stills=8, changes=3, change_bytes=_MEGABYTE // 2, other_bytes=0, unpacked_bytes=8 * _MEGABYTE
         )
     return Allowance(24, 200, max(2, 12 // (tests or 1)), _MEGABYTE, other_bytes=min(8, 24 // (tests or 1)) * _MEGABYTE)
 

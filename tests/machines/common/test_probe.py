@@ -12,7 +12,7 @@ from machines.common.storage import Files
 from machines.next import nextregs as nr
 from machines.vic20.machine import Vic20Machine
 from machines.vic20.models import Fitting
-from retrorun.session.states import restore_record
+from retrorun.session.states import copy_record, restore_record
 from tests.machines.next.bench import START, assemble, power_on, same_state, wild_machine
 from tests.machines.next.test_machine import IDLE_PROGRAMS
 from tests.machines.vic20.making import boot, machine_code, program
@@ -128,6 +128,27 @@ def test_observing_changes_nothing(make, tmp_path):
     assert observed.probe.clock == alone.probe.clock
 
 
+COPYING = "again: ld hl,$9000 : ld de,$a000 : ld bc,300 : inc (hl) : ldir : jr again"
+
+
+@pytest.mark.parametrize("make", [*MACHINES, lambda _: spectrum(COPYING, 3, Level.OFF)])
+def test_each_way_of_counting_gives_the_same_counts(make, tmp_path):
+    profiled, counted, in_part = machines = [make(tmp_path) for _ in range(3)]
+    profiled.probe.start(Level.CYCLES)
+    frames(profiled, 3)
+    places = profiled.probe.places_run()
+    for machine in (counted, in_part):
+        machine.probe.start(Level.INSTRUCTIONS)
+    in_part.probe.count_only(some := places[1::2])
+    for machine in machines[1:]:
+        frames(machine, 3)
+        same_state(machine, profiled)
+    assert counted.probe.instructions == profiled.probe.instructions
+    assert counted.probe.last_instructions(50) == profiled.probe.last_instructions(50)
+    assert counted.probe.runs(places).tolist() == profiled.probe.runs(places).tolist()
+    assert in_part.probe.runs(some).tolist() == profiled.probe.runs(some).tolist()
+
+
 @pytest.mark.parametrize("make", MACHINES)
 def test_stopping_at_a_count_is_the_same_as_stepping_there(make, tmp_path):
     run, stepped = make(tmp_path), make(tmp_path)
@@ -149,7 +170,7 @@ def test_stopping_at_a_count_is_the_same_as_stepping_there(make, tmp_path):
 def test_the_count_and_the_stack_are_rewound_but_not_saved():
     machine = vic20("jsr outer | outer: jsr inner | inner: inc 0 | jmp inner")
     frames(machine, 1)
-    probe, record = machine.probe, machine.state.view(np.uint8).copy()
+    probe, record = machine.probe, copy_record(machine.state)
     before = probe.instructions, probe.clock, probe.call_stack(), probe.last_instructions(9)
     frames(machine, 1)
     restore_record(machine.state, record)

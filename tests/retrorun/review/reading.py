@@ -99,7 +99,8 @@ def picture(source, side, frame):
     if not names or frame not in (clip := source.load(names[0]))["frames"]:
         return None
     screen = source.load(side["screen"])
-    changes = np.zeros((len(clip["changed"]), screen["width"]), clip["rows"].dtype)
-    changes[clip["changed"]] = clip["rows"].reshape(-1, screen["width"])
+    piece = len(clip["frames"]) * screen["width"] * screen["height"] // len(clip["changed"])
+    changes = np.zeros((len(clip["changed"]), piece), clip["pieces"].dtype)
+    changes[clip["changed"]] = clip["pieces"].reshape(-1, piece)
     changes = changes.reshape(-1, screen["height"], screen["width"])
     return np.bitwise_xor.reduce(changes[: clip["frames"].index(frame) + 1])

@@ -138,7 +138,8 @@ def test_a_release_with_more_fields_opens_a_state(toy):
     game = open_session(toy())
     game.run(5)
     _, snapshot = states.decode(game.save_state(), Later.dtype, lambda origin: None, None)
-    later = fields(snapshot.record.view(Later.dtype))
+    states.restore_record(state := np.zeros(1, Later.dtype), snapshot.record)
+    later = fields(state)
     assert (later["extra"], later["ticks"]) == (0, 5) and np.array_equal(later["pixels"][0], game.machine.pixels)
 
 

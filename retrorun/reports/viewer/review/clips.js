@@ -18,16 +18,18 @@ export function valuesOf(clip, frame, { width, height }) {
   const wanted = clip.frames.indexOf(frame);
   if (wanted < 0) return null;
   if (!(cursors.get(clip)?.index <= wanted)) {
-    cursors.set(clip, { index: -1, read: 0, values: new clip.rows.constructor(width * height) });
+    cursors.set(clip, { index: -1, read: 0, values: new clip.pieces.constructor(width * height) });
   }
   const cursor = cursors.get(clip);
-  const [{ values }, { rows, changed }] = [cursor, clip];
+  const [{ values }, { pieces, changed }] = [cursor, clip];
+  const count = changed.length / clip.frames.length;
+  const length = values.length / count;
   let { index, read } = cursor;
   while (index < wanted) {
     index++;
-    for (let y = 0; y < height; y++) {
-      if (!changed[index * height + y]) continue;
-      for (let at = y * width, end = at + width; at < end; at++) values[at] ^= rows[read++];
+    for (let piece = 0; piece < count; piece++) {
+      if (!changed[index * count + piece]) continue;
+      for (let at = piece * length, end = at + length; at < end; at++) values[at] ^= pieces[read++];
     }
   }
   Object.assign(cursor, { index, read });
