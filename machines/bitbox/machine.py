@@ -65,6 +65,7 @@ class Bitbox(Machine):
         self.colours = colours()
         self._layout = layout
         self._size = layout.size
+        self._whole_records = storage.size(FILE_NAME) // layout.size
         self._size_field = HEADER.pack(0, 0, *layout)[8:]
         self._sound_span = slice(layout.sound_at, layout.padding_at)
         self._clips = {first: name for name, first in clips.items()}
@@ -90,8 +91,7 @@ class Bitbox(Machine):
         self.redrawn = tick == 0
         if tick == 0:
             player.shown = ~player.shown & 1
-            self.restored()
-            if name := self._clips.get(self._record):
+            if name := self._clips.get(self._show()):
                 self.events.append(Event("clip", name))
         elif tick == 3:
             # The console spreads its sector reads over four ticks. Nothing sees the buffer fill, so we read once.
@@ -100,6 +100,7 @@ class Bitbox(Machine):
             if event == ALWAYS or _EVENT_BITS.get(event, 0) & player.pad & ~player.sampled_pad:
                 player.position = target  # too late for the record just loaded, which shows first
             player.sampled_pad = player.pad
+        self.sound_key = self.picture_key and self.picture_key * TICKS_PER_RECORD + tick
 
     def _load(self) -> None:
         """Past the end of the file the buffer keeps what it had, and the file is rewound."""
@@ -118,9 +119,15 @@ class Bitbox(Machine):
         player.position = position + 1 if len(data) == size else 0
 
     def restored(self) -> None:
+        self._show()
+
+    def _show(self) -> int:
+        """Returns the record. One that is cut short shows some of another, so it has no key."""
         show(*self._show_arguments[self._player.shown & 1])
-        if self._record == -1:
+        if (record := self._record) == -1:
             self._sound.fill(0)  # the blank buffer's samples are 0, not 128, and would click
+        self.picture_key = record + 1 if record < self._whole_records else 0
+        return record
 
     def set_inputs(self, held: Set[str]) -> None:
         self._player.pad = sum(_PAD_BITS.get(name, 0) for name in held)

@@ -120,6 +120,8 @@ class Machine(ABC):
     colours: U8
     # A machine that knows that the last frame left `pixels` alone may say so, which spares a test hashing them again.
     redrawn = True
+    # It may also know a picture or a frame's samples again. Equal keys then stand for equal ones, and 0 for any.
+    picture_key = sound_key = 0
     # Whoever will not look at the next frames may say so. A machine may then leave `pixels` out of date.
     is_unseen = False
 

@@ -19,6 +19,7 @@ from machines.gorgon.opcodes import INSTRUCTIONS, ITEMS, SEGMENTS, Op
 from machines.gorgon.player import Prompt
 from machines.gorgon.script import Script
 from machines.gorgon.services import Services
+from machines.gorgon.speaker import LEAST_DIVISOR
 from machines.gorgon.state import FRAME_RATE, SLOTS, SPRITE_REGISTERS, SPRITES, VGA, Engine
 from machines.gorgon.variables import Variables
 from machines.gorgon.vm import MOST_WORK, Request
@@ -82,7 +83,7 @@ class Gorgon(Machine):
                 vm = self.m.vm
                 self._failure = f"{self.services.script.place(vm.instruction)}: {error}" if vm.depth > 0 else str(error)
                 raise Failure(self._failure) from None
-        self.redrawn = self._loaded.redrawn != 0
+        self.redrawn, self.sound_key = self._loaded.redrawn != 0, self._speaker.divisor < LEAST_DIVISOR
         return None
 
     def _serve(self, request: int) -> None:

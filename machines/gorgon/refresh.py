@@ -54,8 +54,7 @@ def _place_sprites(m: Engine, media: Media) -> int:
 def _show(display: Display, media: Media, left: int, top: int, right: int, bottom: int) -> None:
     video.copy(display.mode & 3, display.back, display.video, left, top, right, bottom)
     video.put_text(display, media.font, left, top, right, bottom)
-    video.scan_out(display, left, top, right, bottom)
-    media.redrawn = 1
+    media.redrawn |= video.scan_out(display, left, top, right, bottom)
 
 
 @outline
@@ -108,6 +107,6 @@ def refresh(m: Engine, media: Media) -> None:
                     display.text_shown[row, column] = display.text[row, column]
                     _show(display, media, column, 8 * row, column + 1, 8 * row + 8)
     if display.palette_changed:
-        display.palette_changed, media.redrawn = 0, 1
+        display.palette_changed = 0
         area = whole_screen(media)
-        video.scan_out(display, area.left, area.top, area.right, area.bottom)
+        media.redrawn |= video.scan_out(display, area.left, area.top, area.right, area.bottom)

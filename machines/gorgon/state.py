@@ -208,4 +208,4 @@ class Media(Record):
     edges: Edges
     stops_at_lines: int
     has_stopped: int  # before the line that comes next
-    redrawn: int  # whether anything reached the monitor in this frame
+    redrawn: int  # whether any dot on the monitor changed in this frame

@@ -6,7 +6,7 @@ A dot is one of the 320 across; a pixel of the game is two dots. The leftmost do
 import numpy as np
 
 from machines.common.jit import inline, outline
-from machines.common.record import U8, wide
+from machines.common.record import U8, U32, U64, wide
 from machines.gorgon.packs import HEIGHT, WIDTH
 from machines.gorgon.state import CGA, EGA, TANDY, Display
 
@@ -92,11 +92,19 @@ def put_text(display: Display, font: U8, left: int, top: int, right: int, bottom
                         put(mode, display.video, line_offset(mode, y), 8 * column + x, 1, colour)
 
 
+@inline
+def _replace(row: U32 | U64, index: int, value: int) -> int:
+    """Returns the bits that changed."""
+    was, row[index] = wide(row[index]), value
+    return was ^ value
+
+
 @outline
-def scan_out(display: Display, left: int, top: int, right: int, bottom: int) -> None:
+def scan_out(display: Display, left: int, top: int, right: int, bottom: int) -> bool:
+    """Returns whether any dot changed."""
     mode, video = display.mode & 3, display.video
     cells = display.rgbi.view(np.uint64)  # eight dots at a time
-    four_colours = 0
+    four_colours = changes = 0
     for value in range(4):
         four_colours |= wide(display.cga_colours[value]) << 8 * value
     for y in range(top, bottom):
@@ -106,24 +114,25 @@ def scan_out(display: Display, left: int, top: int, right: int, bottom: int) -> 
                 dots = 0
                 for plane in range(4):
                     dots |= wide(_SPREAD[video[(plane * BANK + line + column) & 0xFFFF]]) << plane
-                cells[y, column & 63] = dots
+                changes |= _replace(cells[y], column & 63, dots)
         elif mode == CGA:
             for column in range(left, right):
                 bits = wide(video[(line + 2 * column) & 0xFFFF]) << 8 | wide(video[(line + 2 * column + 1) & 0xFFFF])
                 dots = 0
                 for x in range(8):
                     dots |= (four_colours >> 8 * (bits >> 14 - 2 * x & 3) & 15) << 8 * x
-                cells[y, column & 63] = dots
+                changes |= _replace(cells[y], column & 63, dots)
         elif mode == TANDY:
             for column in range(left, right):
                 dots = 0
                 for x in range(4):
                     pair = wide(video[(line + 4 * column + x) & 0xFFFF])
                     dots |= (pair >> 4 | (pair & 15) << 8) << 16 * x
-                cells[y, column & 63] = dots
+                changes |= _replace(cells[y], column & 63, dots)
         else:
             colours = display.rgb18[y]
             for column in range(left, right):
                 for x in range(8):
                     dot = 8 * column + x & 0x1FF
-                    colours[dot] = display.dac[video[(line + dot) & 0xFFFF]]
+                    changes |= _replace(colours, dot, wide(display.dac[video[(line + dot) & 0xFFFF]]))
+    return changes != 0

@@ -22,7 +22,7 @@ OUTSIDE = (
 def play(game, chance, frames):
     """Returns a few states from on the way, each with its frame."""
     keys = [*PAD, *(key for key in ("space", "enter", "1", "n", "s") if key in game.machine.controls.keys)]
-    states, saved_at = [], chance.sample(range(frames), 3)
+    states, known, saved_at = [], {}, chance.sample(range(frames), 3)
     for frame in range(frames):
         if frame in saved_at:
             states.append(game.save_state())
@@ -30,7 +30,10 @@ def play(game, chance, frames):
             game.set_held(frozenset(chance.sample(keys, chance.choice([0, 1, 1, 2]))))
         before = game.machine.pixels.tobytes()
         game.run()
-        assert game.machine.redrawn or game.machine.pixels.tobytes() == before
+        machine = game.machine
+        assert machine.redrawn or machine.pixels.tobytes() == before
+        for kind, key, output in (0, machine.picture_key, machine.pixels), (1, machine.sound_key, machine.samples()):
+            assert not key or known.setdefault((kind, key), digest := hash(output.tobytes())) == digest
     return states
 
 

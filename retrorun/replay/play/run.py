@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Generator
 from contextlib import closing
+from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Self
@@ -18,6 +19,8 @@ from retrorun.replay.play.player import Player, Rules
 from retrorun.replay.results.trace import Checkpoint, Trace, picture_hash, sound_hash
 from retrorun.replay.results.writes import Writes
 from retrorun.session.chance import Chance
+
+_MOST_KNOWN = 1 << 14  # hashes, by the machine's keys
 
 
 class RuleBook(list[tuple[int, Rules]]):
@@ -77,6 +80,8 @@ class Run:
         player, game, trace, writes = self.player, self.game, self.trace, self.writes
         machine = game.machine
         pictures, sounds, pixels, samples = trace.pictures, trace.sounds, machine.pixels, machine.samples
+        known_picture = lru_cache(_MOST_KNOWN)(lambda key, masks: picture_hash(pixels, masks))
+        known_sound = lru_cache(_MOST_KNOWN)(lambda key: sound_hash(samples()))
         rules, rate, picture = None, None, 0
         try:
             with closing(player.frames()) as frames:
@@ -86,13 +91,14 @@ class Run:
                         self.rules.append((game.frame, rules))
                         picture = picture_hash(pixels, rules.masks)
                     elif machine.redrawn and not machine.is_unseen:
-                        picture = picture_hash(pixels, rules.masks)
+                        key = machine.picture_key
+                        picture = known_picture(key, rules.masks) if key else picture_hash(pixels, rules.masks)
                     if machine.frame_rate is not rate:
                         rate = machine.frame_rate
                         if not trace.rates or rate != trace.rates[-1][1]:
                             trace.rates.append((game.frame, rate))
                     pictures.append(picture)
-                    sounds.append(sound_hash(samples()))
+                    sounds.append(known_sound(key) if (key := machine.sound_key) else sound_hash(samples()))
                     if game.frame == 2 and self.clock_rate and (pixels == pixels[0, 0]).all():
                         self.blank = picture
                     if writes:
