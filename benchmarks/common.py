@@ -6,8 +6,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from statistics import mean
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -55,6 +57,7 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 class Cost(NamedTuple):
     wall: float
     user: float
+    cpu: float  # with the time of the system
     megabytes: float
 
 
@@ -72,8 +75,25 @@ def command_cost(command: Sequence[object], repeats: int = 3, status: int | None
         return time.perf_counter() - start, usage
 
     runs = [once() for _ in range(repeats)]
-    usages = [usage for _, usage in runs]
-    return Cost(min(wall for wall, _ in runs), min(u.ru_utime for u in usages), min(u.ru_maxrss for u in usages) / 1024)
+    costs = [(wall, u.ru_utime, u.ru_utime + u.ru_stime, u.ru_maxrss / 1024) for wall, u in runs]
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
+def times_as_dear(command: Sequence[object], *others: Sequence[object], cwd: str | Path | None = None) -> float:
+    """The CPU time of a command, over that of the dearest of the others.
+
+    Those are run in turns beside it, all on one core, so that whatever slows the host slows both sides alike.
+    """
+    pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
+
+    def seconds(program: Sequence[object]) -> float:
+        return command_cost([*pinned, *program], 1, None, cwd=cwd).cpu
+
+    with ThreadPoolExecutor() as pool:
+        measured, turns = pool.submit(seconds, command), []
+        while len(turns) < len(others) or not measured.done():
+            turns.append(seconds(others[len(turns) % len(others)]))
+    return measured.result() / max(mean(turns[index :: len(others)]) for index in range(len(others)))
 
 
 def times_real_time(game: Session, frames: int) -> float:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.common import RETRORUN, Figure, command_cost, cpu_seconds
+from benchmarks.common import RETRORUN, Figure, command_cost, cpu_seconds, times_as_dear
 from retrorun.project.samples import built_sample, copy_project, sample_names
 from retrorun.replay.play.scripting import play
 from retrorun.replay.suite import find_replays
@@ -67,6 +67,9 @@ def replaying(project: Path) -> Iterator[Figure]:
         run = command_cost([*RETRORUN, "run", "--input", replay], repeats)
         costs[frames] = test = command_cost([*RETRORUN, "test", replay], repeats)
         yield Figure(f"{name}, {title}: `test`", test.wall, "s", run.wall, "`run`")
+        commands = [*RETRORUN, "test", replay], [*RETRORUN, "run", "--input", replay]
+        ratio = statistics.median(times_as_dear(*commands) for _ in range(5))
+        yield Figure(f"{name}, {title}: `test`, side by side", ratio, "x `run`")
         yield Figure(f"{name}, {title}: `test --update`", update.wall, "s", run.wall, "`run`")
     yield Figure(f"{name}: memory of `test`, an hour", costs[HOUR].megabytes, "MB", costs[0].megabytes, "walk-through")
 

@@ -13,14 +13,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.common import RETRORUN, Figure, command_cost, outside
+from benchmarks.common import RETRORUN, Figure, outside, times_as_dear
 from retrorun.replay import wording
 from retrorun.replay.compare.judgement import Verdict
 from retrorun.replay.outcome import Outcome
 from retrorun.replay.testing import Job
 
 GOAL = 6
-TURNS = 3  # of each command, of which the quickest counts
 
 
 def measure() -> Iterator[Figure]:
@@ -50,12 +49,8 @@ def judge_pairs(folder: Path, name: str, pairs: list[list[str]]) -> Iterator[tup
         with tempfile.TemporaryDirectory() as scratch:
             replay = Path(shutil.copy(folder / "play.replay", scratch))
             Job(replay, update=True, game=str(folder / old / name))()
-            plain = [*RETRORUN, "run", folder / old / name, "--input", replay]
             for pair in (pair for pair in pairs if pair[0] == old):
-                game = folder / pair[1] / name
-                test = [*RETRORUN, "test", replay, "--game", game]
-                turns = [
-                    [command_cost(each, 1, None, cwd=scratch).wall for each in (test, plain)] for _ in range(TURNS)
-                ]
-                tested, played = map(min, zip(*turns, strict=True))
-                yield pair, Job(replay, game=str(game))()[0], tested / played
+                was, now = (folder / build / name for build in pair[:2])
+                runs = ([*RETRORUN, "run", game, "--input", replay] for game in (was, now))
+                cost = times_as_dear([*RETRORUN, "test", replay, "--game", now], *runs, cwd=scratch)
+                yield pair, Job(replay, game=str(now))()[0], cost

@@ -106,7 +106,7 @@ class Machine(ABC):
 
     name: str
     controls: Controls
-    frame_rate: Fraction
+    frame_rate: Fraction  # it can change only where there is a CPU
     pixel_aspect: Fraction  # width over height
 
     # Everything that the guest can change, the last picture included. A top-level field named `host` (watch tables,

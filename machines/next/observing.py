@@ -7,7 +7,7 @@ from machines.common.jit import bind
 from machines.common.machine import Decoded
 from machines.common.probe import records
 from machines.common.probe.reading import Marks, Probe, Spot
-from machines.common.record import I64, wide
+from machines.common.record import wide
 from machines.next import memory, paging, raster
 from machines.next.state import PAGE_SIZE, RAM_START, Board, now
 
@@ -61,9 +61,6 @@ class NextProbe(Probe):
         marks = self._m.host.marks
         marks &= 0xFF ^ memory.OBSERVED
         marks |= addresses * np.uint8(memory.OBSERVED)
-
-    def _addresses_of(self, places: I64) -> I64:
-        return np.add.outer(np.arange(0, 0x10000, PAGE_SIZE), places % PAGE_SIZE).ravel()
 
 
 @bind(records.here, Board)

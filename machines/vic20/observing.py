@@ -7,7 +7,7 @@ from machines.common.jit import bind
 from machines.common.machine import Decoded
 from machines.common.probe import records
 from machines.common.probe.reading import Marks, Probe, Spot
-from machines.common.record import I64, wide
+from machines.common.record import wide
 from machines.vic20 import log
 from machines.vic20.bus import BASIC
 from machines.vic20.models import Model
@@ -56,9 +56,6 @@ class Vic20Probe(Probe):
         marks = self._m.host.marks
         marks &= 0xFFFF ^ OBSERVED
         marks |= addresses * np.uint16(OBSERVED)
-
-    def _addresses_of(self, places: I64) -> I64:
-        return places
 
 
 @bind(records.here, Vic20)

@@ -1,5 +1,7 @@
 """The Python side of `steering`, reached as `probe.helm`."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from machines.common.probe import records as r
@@ -20,7 +22,7 @@ def slip_at_once(clocks: int) -> Slips:
 
 def furthest(slips: Slips) -> int:
     """By how many clocks, at most, these have put the CPU ahead or behind."""
-    return int(np.abs(slips[:, 1].cumsum()).max()) if len(slips) else 0
+    return max(map(abs, accumulate(slips[:, 1].tolist()))) if len(slips) else 0
 
 
 class Steering:

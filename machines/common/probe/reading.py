@@ -12,7 +12,7 @@ from machines.common.machine import Decoded
 from machines.common.probe import records as r
 from machines.common.probe.helm import Steering
 from machines.common.probe.records import Counters, ProbeState
-from machines.common.record import I32, I64, U8, mirror, sparse
+from machines.common.record import I32, I64, U8, U16, mirror, sparse
 
 
 class Level(IntEnum):
@@ -152,10 +152,6 @@ class Probe(ABC):
     def _observe_at(self, addresses: Marks) -> None:
         """The CPU's innermost loop passes the others by."""
 
-    @abstractmethod
-    def _addresses_of(self, places: I64) -> I64:
-        """All at which the CPU may see them."""
-
     def start(self, level: Level) -> None:
         """Observes at this level or more from now on. Calls that were made before are not known."""
         c = self._counters
@@ -226,11 +222,15 @@ class Probe(ABC):
         """How often the instruction at each of these has run."""
         return self._counters.place_runs.take(places)
 
-    def count_only(self, places: I64) -> None:
-        """From now on, only `runs` of these places is to be trusted. The rest of the code runs at full speed."""
-        addresses = np.zeros(_ADDRESSES, bool)
-        addresses[self._addresses_of(places)] = True
-        self._observe_at(addresses)
+    def addresses(self, places: I64) -> U16:
+        """At which these first ran."""
+        return self._counters.place_addresses.take(places)
+
+    def overlook(self, addresses: U16) -> None:
+        """The code at these now runs at full speed. Only the `runs` of other code are then to be trusted."""
+        marks = np.ones(_ADDRESSES, bool)
+        marks[addresses] = False
+        self._observe_at(marks)
 
     def places_intact(self, memory: U8 | None = None) -> I64:
         """Those that have run, and hold the opcode that they then had: now, or in another state of the memory."""

@@ -6,6 +6,8 @@ the other build had that colour there for about as long, though the beam did not
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import and_
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -18,6 +20,7 @@ from retrorun.replay.compare.grouping import grown
 from retrorun.replay.compare.patches import box_of
 from retrorun.replay.compare.reel import REACH, Marks, PlayedReel, Reel
 from retrorun.replay.compare.strain import COMMON, COMMON_WITHIN, Strain
+from retrorun.replay.compare.unlike import Unlikeness
 from retrorun.replay.language.steps import Box
 from retrorun.replay.results.trace import Pixels
 
@@ -68,7 +71,7 @@ class PictureRule:
         self._last_step = self._fruitless = self._resting_until = self._next_length_check = self._speck_until = 0
         self._last_was_wrong = False
         self._lasting: Marks | None = None  # a change that has stood still, and needs no more than a glance
-        self._compared: Marks | None = None  # the two pictures of this step
+        self._compared: Unlikeness | None = None  # the two pictures of this step
         self._torn: tuple[list[tuple[int, Box]], ...] = [], []  # in each build: frames with suspects that were excused
         self._waits = deque(alignment.waits)
         self.strain = Strain()
@@ -87,7 +90,7 @@ class PictureRule:
         self._last_step = step
         self._compared = None
         if self._lasting is not None and new.moved and old.moved:
-            if np.array_equal(self._differing(new, old, masks), self._lasting):
+            if _are_equal(self._differing(new, old, masks), self._lasting):
                 return self._lasting
         new.at(1), old.at(1)  # before `_in_step` takes the builds past them
         # Builds whose CPUs have kept in step have no reason to be a frame apart.
@@ -104,7 +107,7 @@ class PictureRule:
         if wrong is None:
             self._note_excuse(new, old, step, leeway, masks)
         self._last_was_wrong = wrong is not None
-        is_lasting = wrong is not None and len(self._suspects) == BRIEF - 1 and np.array_equal(wrong, self._suspects[0])
+        is_lasting = wrong is not None and len(self._suspects) == BRIEF - 1 and _are_equal(wrong, self._suspects[0])
         self._lasting = wrong if is_lasting else None
         return wrong
 
@@ -122,11 +125,14 @@ class PictureRule:
         """Then looking further would show neither to flicker more."""
         return min(map(len, self._torn)) >= COMMON and not self.flicker() and self.strain.is_doubtful
 
-    def _differing(self, one: _Side, other: _Side, masks: Sequence[Box] = ()) -> Marks:
-        """It may be shared, so it must not be written to."""
-        if self._compared is None:
-            self._compared = one.picture != other.picture
-        return _cleared(self._compared.copy(), masks) if masks else self._compared
+    def _unlike(self, one: _Side, other: _Side) -> Unlikeness:
+        """It is shared, so it must not be written to."""
+        self._compared = self._compared or Unlikeness.of(one.picture, other.picture)
+        return self._compared
+
+    def _differing(self, new: _Side, old: _Side, masks: Sequence[Box] = ()) -> Marks:
+        marks = self._unlike(new, old).marks
+        return _cleared(marks.copy(), masks) if masks else marks
 
     def _note_excuse(self, new: _Side, old: _Side, step: int, leeway: int, masks: Sequence[Box]) -> None:
         if masks and new.hash not in old.near(leeway):  # the hashes may differ only because the masks do
@@ -159,14 +165,14 @@ class PictureRule:
         wait = None if theirs.moved else self._wait_at(step)
         if wait and self._comes_again(ours, theirs, wait):
             return None
-        picture, seen = ours.picture, theirs.picture
-        unshown = self._differing(ours, theirs).copy()
+        picture, own = ours.picture, theirs.picture
+        unshown, seen = self._unlike(ours, theirs).copy(), own
         for other in map(theirs.at, offsets):
-            if other is not None and other is not seen and other is not theirs.picture:
-                unshown &= picture != (seen := other)
+            if other is not None and other is not seen and other is not own:
+                unshown.narrow(picture, seen := other)
         if wait and (area := self._moving_on(ours, theirs, step)):
-            unshown[area.area] = False
-        return unshown if unshown.any() else None
+            return unshown.marks if _cleared(unshown.marks, [area]).any() else None
+        return unshown.marks if unshown.rows.any() else None
 
     def _wait_at(self, step: int) -> Wait | None:
         while self._waits and self._waits[0].end <= step:
@@ -234,18 +240,11 @@ class PictureRule:
         wrong = found[0] | found[-1]
         if not self._can_look:
             return wrong if wrong.any() else None
-        lasting = wrong.copy() if len(self._suspects) == BRIEF - 1 else np.zeros_like(wrong)
-        for earlier in self._suspects:
-            lasting &= earlier
+        lasting = reduce(and_, self._suspects, wrong) if len(self._suspects) == BRIEF - 1 else np.zeros_like(wrong)
         self._suspects.append(wrong)
         # A tear that stays is a change, unless it is no more than a speck.
         is_speck = np.count_nonzero(wrong) <= wrong.size // SPECK
-        if (
-            is_speck
-            and len(self._suspects) > 1
-            and step < self._speck_until
-            and np.array_equal(wrong, self._suspects[-2])
-        ):
+        if is_speck and len(self._suspects) > 1 and step < self._speck_until and _are_equal(wrong, self._suspects[-2]):
             return None
         if (
             step >= self._resting_until
@@ -308,6 +307,10 @@ class PictureRule:
 def differing(ours: Pixels, theirs: Pixels, masks: Sequence[Box]) -> Marks:
     """Where two pictures, in colour values or RGB, differ outside the masks."""
     return _cleared((ours != theirs).any(axis=2) if ours.ndim == 3 else ours != theirs, masks)
+
+
+def _are_equal(ours: Marks, theirs: Marks) -> bool:
+    return ours.tobytes() == theirs.tobytes()  # three times as quick as NumPy
 
 
 def _cleared(marks: Marks, boxes: Sequence[Box]) -> Marks:

@@ -1,11 +1,11 @@
-"""The compiled part of `patches`. It imports little, since an edit to any of that would have it compiled again."""
+"""The compiled part of `patches` and `unlike`. It imports little, since an edit there has it compiled again."""
 
 from typing import Annotated
 
 import numpy as np
 
 from machines.common.jit import entry, inline
-from machines.common.record import I64, U8, wide
+from machines.common.record import I64, U8, U16, U32, wide
 
 
 @inline
@@ -49,3 +49,25 @@ def find_patches(marks: Annotated[U8, 2], gap: int, columns: U8, found: Annotate
                 _measure(marks, top, bottom, left, right, found[count])
                 count, left = count + 1, -1
     return count
+
+
+@inline
+def _narrow_row(marks: U8, ours: U8 | U16 | U32, theirs: U8 | U16 | U32) -> int:
+    has_any = np.uint8(0)
+    for x in range(len(marks)):
+        marks[x] &= ours[x] != theirs[x]
+        has_any |= marks[x]
+    return wide(has_any)
+
+
+@entry
+def narrow(marks: Annotated[U8, 2], rows: U8, ours: Annotated[U8, 2], theirs: Annotated[U8, 2]) -> None:
+    """Clears the marks where two pictures, given as bytes, agree. `rows` says which have any."""
+    size = ours.shape[1] // marks.shape[1]
+    for y in range(len(rows)):
+        if rows[y] and size == 1:
+            rows[y] = _narrow_row(marks[y], ours[y], theirs[y])
+        elif rows[y] and size == 2:
+            rows[y] = _narrow_row(marks[y], ours[y].view(np.uint16), theirs[y].view(np.uint16))
+        elif rows[y]:
+            rows[y] = _narrow_row(marks[y], ours[y].view(np.uint32), theirs[y].view(np.uint32))

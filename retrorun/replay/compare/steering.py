@@ -37,7 +37,7 @@ class Debt:
 
     def add(self, slips: Slips | None) -> None:
         """Of one frame."""
-        correction = int(slips[:, 1].sum()) / self.frame_clocks if slips is not None and len(slips) else 0
+        correction = sum(slips[:, 1].tolist()) / self.frame_clocks if slips is not None and len(slips) else 0
         self.is_growing = abs(correction) > _EACH_FRAME
         if frames := self.frames + correction:
             frames -= max(-_EACH_FRAME, min(frames, _EACH_FRAME))

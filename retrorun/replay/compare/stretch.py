@@ -43,7 +43,6 @@ class Stretch:
         self._checkpoints = {check.frame + self._lag for check in old.trace.checks.values()} if is_live else set()
         self._checkpoints.update(check.frame for check in take.trace.checks.values())
         self.places, self._known = pair.calm_places, take.game.cpu.probe.places_run()
-        self._probes[1].count_only(self.places)
         self._counted = kept.runs(self._known)
         self._runs = np.empty((2, STRETCH + 1, len(self.places)), np.int32)  # only differences matter
         self._count()
@@ -90,10 +89,14 @@ class Stretch:
 
     def finish(self) -> list[I32]:
         """For each run, a row for each frame: how often each of `places` has run so far."""
-        places = self._pair.take.game.cpu.probe.places_run()
+        probe = self._pair.take.game.cpu.probe
+        places = probe.places_run()
         runs = self._probes[0].runs(places)
         runs[np.searchsorted(places, self._known) if len(places) > len(self._known) else ...] -= self._counted
-        self._pair.calm_places = places[(runs > 0) & (runs <= 4 * STRETCH)]
+        is_busy = runs > 4 * STRETCH
+        calm = self._pair.calm_places = places[(runs > 0) & ~is_busy]
+        busy = probe.addresses(places[is_busy])
+        self._probes[1].overlook(busy[~np.isin(busy, probe.addresses(calm), kind="table")])
         return [runs[: len(self.frames) + 1] - runs[0] for runs in self._runs]
 
     def _count(self) -> None:

@@ -79,10 +79,11 @@ class Run:
         """Some machines take only microseconds over a frame, so every call in this loop shows."""
         player, game, trace, writes = self.player, self.game, self.trace, self.writes
         machine = game.machine
-        pictures, sounds, pixels, samples = trace.pictures, trace.sounds, machine.pixels, machine.samples
+        add_picture, add_sound = trace.pictures.append, trace.sounds.append
+        pixels, samples, has_cpu = machine.pixels, machine.samples, bool(self.clock_rate)
         known_picture = lru_cache(_MOST_KNOWN)(lambda key, masks: picture_hash(pixels, masks))
         known_sound = lru_cache(_MOST_KNOWN)(lambda key: sound_hash(samples()))
-        rules, rate, picture = None, None, 0
+        rules, rate, picture, sound, sound_key = None, None, 0, 0, 0
         try:
             with closing(player.frames()) as frames:
                 for _ in chain([None], frames):
@@ -93,14 +94,18 @@ class Run:
                     elif machine.redrawn and not machine.is_unseen:
                         key = machine.picture_key
                         picture = known_picture(key, rules.masks) if key else picture_hash(pixels, rules.masks)
-                    if machine.frame_rate is not rate:
-                        rate = machine.frame_rate
-                        if not trace.rates or rate != trace.rates[-1][1]:
-                            trace.rates.append((game.frame, rate))
-                    pictures.append(picture)
-                    sounds.append(known_sound(key) if (key := machine.sound_key) else sound_hash(samples()))
-                    if game.frame == 2 and self.clock_rate and (pixels == pixels[0, 0]).all():
-                        self.blank = picture
+                    if not sound_key or sound_key != machine.sound_key:
+                        sound_key = machine.sound_key
+                        sound = known_sound(sound_key) if sound_key else sound_hash(samples())
+                    add_picture(picture)
+                    add_sound(sound)
+                    if has_cpu or rate is None:
+                        if machine.frame_rate is not rate:
+                            rate = machine.frame_rate
+                            if not trace.rates or rate != trace.rates[-1][1]:
+                                trace.rates.append((game.frame, rate))
+                        if game.frame == 2 and (pixels == pixels[0, 0]).all():
+                            self.blank = picture
                     if writes:
                         writes.add_frame(machine)
                     yield

@@ -113,6 +113,18 @@ def test_a_state_from_any_tick_goes_on_alike(tmp_path, tick):
         other.run()
 
 
+def test_a_record_that_comes_round_again_has_its_key_again(tmp_path):
+    game, given = open_session(film(tmp_path, 5, {3: (ALWAYS, 1)})), {}
+    for _ in range(100):
+        game.run()
+        machine = game.machine
+        given.setdefault((machine.picture_key, machine.sound_key), set()).add(
+            (game.screen.tobytes(), game.sound.tobytes())
+        )
+    del given[0, 0]  # the blank of power-on
+    assert len(given) == 5 * 4 and all(len(outputs) == 1 for outputs in given.values())
+
+
 def test_clips_are_events_symbols_and_part_of_the_view(tmp_path):
     (tmp_path / "FRAMES.SYM").write_bytes(b"\xef\xbb\xbf# names\r\nintro = 0\r\nrope-action=2\r\nwin = 5\r\n")
     game = open_session(film(tmp_path, 7, {3: (UP, 5), 4: (UP, 5)}))

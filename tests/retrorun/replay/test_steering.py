@@ -8,6 +8,7 @@ import pytest
 from machines.common.probe.helm import furthest
 from retrorun.replay.compare import changes as found
 from retrorun.replay.compare.judgement import Verdict
+from retrorun.replay.compare.steering import Steered
 from tests.retrorun.replay.games import judged
 
 # It stirs a seed while it waits for the beam, then does a little work and must be in time for a later line. In every
@@ -187,3 +188,31 @@ def test_a_bar_that_has_moved_at_a_checkpoint_fails(machine, steps, tmp_path):
 
 def test_corrections_that_cancel_out_still_count():
     assert furthest(np.array([[10, 200], [500, -230], [900, 30]])) == 200
+
+
+# It counts frames, and from the 768th on also shows a seed that it stirs while it waits for the beam.
+LATE = {
+    "vic20": """sei | lda #8 | sta $900f | lda #160 | sta $1e00 | lda #0 | sta $fb | sta $fc | sta $fd
+        loop: inc $fd | lda $9004 | cmp #20 | bne loop | inc $fb | bne meet | inc $fc
+        meet: lda $9004 | cmp #22 | bne meet | lda $fc | cmp #3 | bcc loop | jsr show | jmp loop
+        show: {call} paint | rts
+        paint: lda $fd | and #7 | eor #{flip} | sta $9600 | rts""",
+    "next": """nextreg 7,0 / xor a / out (254),a / ld bc,$243B / ld a,$1F / out (c),a / inc b / ld hl,0 / ld e,l
+        loop: inc e / in a,(c) / cp 100 / jr nz,loop / inc hl
+        meet: in a,(c) / cp 105 / jr nz,meet / ld a,h / cp 3 / jr c,loop / call show / jr loop
+        show: {call} paint / ret
+        paint: ld a,e / and 56 / xor {flip}*8 / ld ($5800),a / ret""",
+}
+
+
+@pytest.mark.parametrize("flip", [0, 4])
+def test_a_race_that_is_lost_late_passes_but_a_late_change_is_not_steered_from_power_on(
+    machine, flip, tmp_path, monkeypatch
+):
+    steered, frames = [], Steered.frames
+    monkeypatch.setattr(Steered, "frames", lambda take, start: steered.append(start) or frames(take, start))
+    call, jump, _ = CALLS[machine]
+    old, new = LATE[machine].format(call=call, flip=0), LATE[machine].format(call=jump, flip=flip)
+    judgement = judged(machine, tmp_path, old, new, "wait 900")
+    assert judgement.verdict is (Verdict.CHANGED if flip else Verdict.TIMING), judgement.changes
+    assert not steered if flip else steered[0] > 500 and judgement.timing.steered
