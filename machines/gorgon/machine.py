@@ -10,7 +10,7 @@ from machines import Error, Failure
 from machines.common.debugging import ScriptLine
 from machines.common.edges import Output
 from machines.common.machine import Access, Machine, Stop, View
-from machines.common.record import I16, U8, U32, mirror, power_on
+from machines.common.record import I16, U8, U32, mirror, numbers_of, place_of, power_on
 from machines.common.storage import Storage
 from machines.gorgon import frame, keyboard
 from machines.gorgon.colours import RGBI, vga_colours
@@ -20,11 +20,12 @@ from machines.gorgon.player import Prompt
 from machines.gorgon.script import Script
 from machines.gorgon.services import Services
 from machines.gorgon.speaker import LEAST_DIVISOR
-from machines.gorgon.state import FRAME_RATE, SLOTS, SPRITE_REGISTERS, SPRITES, VGA, Engine
+from machines.gorgon.state import FRAME_RATE, SLOTS, SPRITE_REGISTERS, SPRITES, VGA, Engine, Media, Speaker
 from machines.gorgon.variables import Variables
 from machines.gorgon.vm import MOST_WORK, Request
 
 _FRAME_DONE, _LINE = Request.FRAME_DONE.value, Request.LINE.value
+_REDRAWN, _DIVISOR = place_of(Media, "redrawn"), place_of(Speaker, "divisor")
 _FAULTS: dict[int, str] = {
     Request.ENDLESS: f"an endless loop: {MOST_WORK:,} steps in one frame. A loop that lasts must have a `wait` in it.",
     Request.OUTSIDE_CODE: "it jumped outside its code. Build the script again.",
@@ -69,6 +70,7 @@ class Gorgon(Machine):
         self._samples, self._writes = m.speaker.samples, m.speaker.writes
         self._speaker = m.speaker
         self._loaded = services.loaded.media
+        self._loaded_numbers, self._speaker_numbers = numbers_of(self._loaded), numbers_of(m.speaker)
         self._failure = ""
 
     def run_frame(self) -> Stop | None:
@@ -83,7 +85,8 @@ class Gorgon(Machine):
                 vm = self.m.vm
                 self._failure = f"{self.services.script.place(vm.instruction)}: {error}" if vm.depth > 0 else str(error)
                 raise Failure(self._failure) from None
-        self.redrawn, self.sound_key = self._loaded.redrawn != 0, self._speaker.divisor < LEAST_DIVISOR
+        self.redrawn = self._loaded_numbers[_REDRAWN] != 0
+        self.sound_key = self._speaker_numbers[_DIVISOR] < LEAST_DIVISOR  # silence is always the same
         return None
 
     def _serve(self, request: int) -> None:
