@@ -63,7 +63,7 @@ test("differences are counted outside the masks", () => {
 });
 
 test("a clip's frames come out in any order", () => {
-  const clip = { frames: [7, 8, 9], changed: [1, 0, 0, 0, 1, 1], rows: Uint16Array.of(1, 300, 1, 0, 5, 5) };
+  const clip = { frames: [7, 8, 9], changed: [1, 0, 0, 0, 1, 1], pieces: Uint16Array.of(1, 300, 1, 0, 5, 5) };
   const frames = { 7: [1, 300, 0, 0], 8: [1, 300, 0, 0], 9: [0, 300, 5, 5] };
   for (const frame of [9, 7, 8, 9, 9, 8])
     assert.deepEqual([...valuesOf(clip, frame, { width: 2, height: 2 })], frames[frame]);
