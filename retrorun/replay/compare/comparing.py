@@ -120,9 +120,9 @@ class Comparison:
         rule = SoundRule(new.game.machine, self._new, self._old, path, heard, leeway)
         until = own_ways.first if own_ways else self._new.frames + 1
         changes = [each for each in rule.changes(new.run.writes, writes, until) if not own_ways or each.first < until]
-        if not changes:
-            self._judgement.timing.sounds, self._judgement.timing.sound_shift = len(rule.differing()), rule.furthest
-        elif changes[0].how in _TOLD_BY_WRITES:
+        timing = self._judgement.timing
+        timing.sounds, timing.sound_shift = (0, 0.0) if changes else (len(rule.differing()), rule.furthest)
+        if changes and changes[0].how in _TOLD_BY_WRITES:
             self._sounded = Sounded.around(changes[0].first, new.run.writes)
         return changes
 

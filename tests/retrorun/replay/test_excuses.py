@@ -136,3 +136,12 @@ def test_a_title_that_stirs_a_seed_and_shows_it_at_once_may_be_slower(frames, tm
         ldx $fb | lda #160 | sta $1e00,x | done: jmp done"""
     judgement = changed(tmp_path, source, ["nop"], ["nop | nop"], f"wait {frames}; hold fire; wait 100")
     assert judgement.verdict is Verdict.TIMING and judgement.timing.steered, judgement.changes
+
+
+@pytest.mark.parametrize("flipped", [0, 4])
+def test_a_sound_that_moves_at_first_and_changes_later_is_not_said_to_be_the_same(flipped, tmp_path):
+    source = f"""{START} | lda #200 | sta $900b | loop: jsr sync | ldx #{{}} | * dex | bne -
+        inc $fb | bne note | inc $fc | note: lda $fb | and #8 | ldx $fc | cpx #2 | bcc play | eor #{{}}
+        play: sta $900e | jmp loop | {SYNC}"""
+    judgement = changed(tmp_path, source, (1, 0), (9, flipped), "wait 600")
+    assert (judgement.verdict is Verdict.TIMING) == bool(judgement.timing.sounds) == (flipped == 0)
