@@ -64,11 +64,11 @@ def replaying(project: Path) -> Iterator[Figure]:
     for frames, title, repeats in (0, "walk-through", 7), (HOUR, "an hour more", 1):
         replay = long_replay(project, frames)
         update = command_cost([*RETRORUN, "test", "--update", replay], 1)
-        run = command_cost([*RETRORUN, "run", "--input", replay], repeats)
-        costs[frames] = test = command_cost([*RETRORUN, "test", replay], repeats)
+        testing, running = [*RETRORUN, "test", replay], [*RETRORUN, "run", "--input", replay]
+        run = command_cost(running, repeats)
+        costs[frames] = test = command_cost(testing, repeats)
         yield Figure(f"{name}, {title}: `test`", test.wall, "s", run.wall, "`run`")
-        commands = [*RETRORUN, "test", replay], [*RETRORUN, "run", "--input", replay]
-        ratio = statistics.median(times_as_dear(*commands) for _ in range(5))
+        ratio = statistics.median(times_as_dear(testing, running) for _ in range(7))
         yield Figure(f"{name}, {title}: `test`, side by side", ratio, "x `run`")
         yield Figure(f"{name}, {title}: `test --update`", update.wall, "s", run.wall, "`run`")
     yield Figure(f"{name}: memory of `test`, an hour", costs[HOUR].megabytes, "MB", costs[0].megabytes, "walk-through")

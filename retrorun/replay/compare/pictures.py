@@ -90,7 +90,7 @@ class PictureRule:
         self._last_step = step
         self._compared = None
         if self._lasting is not None and new.moved and old.moved:
-            if _are_equal(self._differing(new, old, masks), self._lasting):
+            if np.array_equal(self._differing(new, old, masks), self._lasting):
                 return self._lasting
         new.at(1), old.at(1)  # before `_in_step` takes the builds past them
         # Builds whose CPUs have kept in step have no reason to be a frame apart.
@@ -107,7 +107,7 @@ class PictureRule:
         if wrong is None:
             self._note_excuse(new, old, step, leeway, masks)
         self._last_was_wrong = wrong is not None
-        is_lasting = wrong is not None and len(self._suspects) == BRIEF - 1 and _are_equal(wrong, self._suspects[0])
+        is_lasting = wrong is not None and len(self._suspects) == BRIEF - 1 and np.array_equal(wrong, self._suspects[0])
         self._lasting = wrong if is_lasting else None
         return wrong
 
@@ -244,7 +244,12 @@ class PictureRule:
         self._suspects.append(wrong)
         # A tear that stays is a change, unless it is no more than a speck.
         is_speck = np.count_nonzero(wrong) <= wrong.size // SPECK
-        if is_speck and len(self._suspects) > 1 and step < self._speck_until and _are_equal(wrong, self._suspects[-2]):
+        if (
+            is_speck
+            and len(self._suspects) > 1
+            and step < self._speck_until
+            and np.array_equal(wrong, self._suspects[-2])
+        ):
             return None
         if (
             step >= self._resting_until
@@ -307,10 +312,6 @@ class PictureRule:
 def differing(ours: Pixels, theirs: Pixels, masks: Sequence[Box]) -> Marks:
     """Where two pictures, in colour values or RGB, differ outside the masks."""
     return _cleared((ours != theirs).any(axis=2) if ours.ndim == 3 else ours != theirs, masks)
-
-
-def _are_equal(ours: Marks, theirs: Marks) -> bool:
-    return ours.tobytes() == theirs.tobytes()  # three times as quick as NumPy
 
 
 def _cleared(marks: Marks, boxes: Sequence[Box]) -> Marks:

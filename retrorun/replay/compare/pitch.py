@@ -30,8 +30,6 @@ def other_pitches(
     new = new[turns]
     ours, theirs = np.diff(new), np.diff(new if old is None else old[turns])
     sounding = np.minimum(ours, theirs) < LONGEST_SWING
-    if not sounding.any():
-        return
     stretch = np.log(np.maximum(ours, 1e-6) / np.maximum(theirs, 1e-6))
     # Times are rounded, and an instruction cannot be cut short.
     off = np.where(sounding & (np.abs(ours - theirs) > 3 / 65536), stretch, 0) if old is not None else sounding * 1.0

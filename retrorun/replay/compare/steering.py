@@ -39,9 +39,8 @@ class Debt:
         """Of one frame."""
         correction = sum(slips[:, 1].tolist()) / self.frame_clocks if slips is not None and len(slips) else 0
         self.is_growing = abs(correction) > _EACH_FRAME
-        if frames := self.frames + correction:
-            frames -= max(-_EACH_FRAME, min(frames, _EACH_FRAME))
-        self.frames = frames
+        self.frames += correction
+        self.frames -= max(-_EACH_FRAME, min(self.frames, _EACH_FRAME))
 
     @property
     def is_large(self) -> bool:
@@ -63,8 +62,6 @@ def lateness(new: Trace, old: Trace) -> list[int]:
 
 def lag_at(frame: int, new: Trace, old: Trace) -> int:
     """By how many frames the anchors so far have put the new build behind."""
-    if not new.anchors:
-        return 0
     arrived = min(bisect_right(new.anchors, frame, key=attrgetter("origin")), len(old.anchors))
     return new.anchors[arrived - 1].origin - old.anchors[arrived - 1].origin if arrived else 0
 
