@@ -73,7 +73,7 @@ class Alignment:
     def _start_up(self, blank: int, end: int) -> None:
         """Lets the first picture come early or late, if a still picture soon after it is shorter or longer to match."""
         new, old = self._pictures
-        firsts = [next((f for f in range(2, end) if run[f] != blank), end) - 1 for run in (new, old)]
+        firsts = [_blank_until(run, blank, end) for run in (new, old)]
         late = firsts[0] - firsts[1]
         if not 1 < abs(late) <= HALF_SECOND or min(firsts) < 2:
             return
@@ -133,6 +133,24 @@ class Alignment:
             if self._steps[-1][1:] == (new, old, *lags):
                 count += self._steps.pop()[0]
             self._steps.append((count, new, old, lags[0], lags[1]))
+
+
+def is_settled(new: Trace, old: Trace, blank: int | None) -> bool:
+    """Whether more frames of the new run would only make the path longer, with each step a frame in both."""
+    if len(new.anchors) < len(old.anchors):
+        return False
+    if new.anchors:
+        now, before = new.anchors[-1], old.anchors[-1]
+        return now.arrived - before.arrived == now.origin - before.origin
+    if blank is None:
+        return True
+    end = min(new.frames, old.frames)
+    ours, theirs = (_blank_until(run.pictures, blank, end) for run in (new, old))
+    return end > max(ours, theirs) + 1 + (_LEAD + HALF_SECOND) * (abs(ours - theirs) > 1)
+
+
+def _blank_until(pictures: Sequence[int], blank: int, end: int) -> int:
+    return next((frame for frame in range(2, end) if pictures[frame] != blank), end) - 1
 
 
 def _frames_before(pictures: Sequence[int], frame: int, most: int, wanted: int) -> int:

@@ -1,11 +1,14 @@
 """A run has changed. Is that the new build's fault, and if so, what is the cause?"""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from operator import attrgetter
 
 from retrorun.replay.compare.alignment import HALF_SECOND
 from retrorun.replay.compare.attempt import Attempt
 from retrorun.replay.compare.causes.inquiry import Inquiry
 from retrorun.replay.compare.changes import PictureChange
+from retrorun.replay.compare.code import RunCode
 from retrorun.replay.compare.gaps import drifts_in, gaps_in
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.reference import Reference
@@ -28,11 +31,10 @@ _LATE = 0.3  # of the way through a run
 def appeal(natural: Attempt, reference: Reference, *, with_cause: bool) -> Judgement:
     """Each remedy stays if the new build then plays the old one's game for longer."""
     with _Appeal(natural, reference, with_cause) as hearing:
-        hearing.leave_out_rubbish()
-        # The later the change, the more steering costs, and the more it is worth to ask first.
-        is_late = natural.judgement.changes and natural.judgement.first_change > natural.run.trace.frames * _LATE
-        if not (is_late and hearing.blames_data(so_far=True)):
-            hearing.try_steering()
+        hearing.leave_out_rubbish(Take.code_so_far)
+        hearing.steer_unless_data_is_to_blame()
+        if hearing.leave_out_rubbish(attrgetter("code")):  # which plays both builds to the end
+            hearing.steer_unless_data_is_to_blame()
         if not hearing.blames_data():
             hearing.try_remedy(with_true_chance)
             hearing.try_remedy(with_old_noise)
@@ -66,16 +68,26 @@ class _Appeal(ExitStack):
         inquiry = inquiry if so_far else self.inquiry()
         return bool(inquiry and inquiry.blames_data())
 
-    def leave_out_rubbish(self) -> None:
-        if may_show_rubbish(self._old) and (frames := self._brief_and_early()):
-            self._reference.rubbish = rubbish_frames((self.best.take, self._old), frames)
-            if frames & self._reference.rubbish:
-                self.best.begin()
+    def leave_out_rubbish(self, code_of: Callable[[Take], RunCode]) -> bool:
+        """Returns whether it found any more."""
+        if not (may_show_rubbish(self._old) and (frames := self._brief_and_early())):
+            return False
+        rubbish = rubbish_frames((self.best.take, self._old), code_of) - self._reference.rubbish
+        self._reference.rubbish |= rubbish
+        if frames & rubbish:
+            self.best.begin()
+        return bool(frames & rubbish)
 
     def _brief_and_early(self) -> set[int]:
         pictures = (change for change in self.best.judgement.changes if isinstance(change, PictureChange))
         brief = (each for each in pictures if each.first < START_UP and each.longest <= HALF_SECOND)
         return {frame for each in brief for frame in (each.first, min(each.last, START_UP))}
+
+    def steer_unless_data_is_to_blame(self) -> None:
+        """The later the change, the more steering costs, and the more it is worth to ask first."""
+        best = self.best.judgement
+        if not (best.changes and best.first_change > self._old.trace.frames * _LATE and self.blames_data(so_far=True)):
+            self.try_steering()
 
     def try_steering(self) -> None:
         best, comparison = self.best.judgement, self.best.comparison
@@ -120,7 +132,9 @@ class _Appeal(ExitStack):
 
     def _attempt(self, take: Take) -> Attempt:
         self.enter_context(take)
-        return self.enter_context(Attempt(take.case, take.finish(), self._reference, take))
+        attempt = self.enter_context(Attempt(take.case, take.finish(), self._reference, take))
+        attempt.push(take)
+        return attempt
 
     def _keep(self, attempt: Attempt) -> None:
         self.best.close()

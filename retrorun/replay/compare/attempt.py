@@ -1,4 +1,4 @@
-"""One finished run, held against its reference."""
+"""One run, held against its reference."""
 
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -9,11 +9,9 @@ from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.reference import Reference
 from retrorun.replay.language import steps
 from retrorun.replay.play.case import Case
-from retrorun.replay.play.player import Timeout
 from retrorun.replay.play.run import Run
 
 if TYPE_CHECKING:
-    from retrorun.replay.compare.changes import Change
     from retrorun.replay.compare.comparing import Comparison
     from retrorun.replay.compare.take import Take
 
@@ -21,13 +19,14 @@ if TYPE_CHECKING:
 class Attempt(ExitStack):
     """It stops soon after the first change, until it is finished. Raises `Unlike`.
 
-    `take` is that of the run, if it was one. Until the attempt is closed, its comparison can play both builds again.
+    `take` is that of the run, if it is one, and only then may the run be unfinished. Until the attempt is closed, its
+    comparison can play both builds again.
     """
 
     def __init__(self, case: Case, run: Run, reference: Reference, take: "Take | None" = None) -> None:
         super().__init__()
         self._case, self.run, self._reference = case, run, reference
-        self._take = take and self.enter_context(take)
+        self._take = take
         self.comparison: Comparison | None = None  # there is none if the hashes are equal
         with ExitStack() as on_error:
             on_error.push(self)
@@ -69,7 +68,8 @@ class Attempt(ExitStack):
         judgement.has_old_build = not expected or bool(expected.build)
         arrivals = [[anchor.arrived for anchor in trace.anchors] for trace in (new, old)]
         if (
-            (new.pictures, new.sounds, arrivals[0]) != (old.pictures, old.sounds, arrivals[1])
+            not run.has_ended
+            or (new.pictures, new.sounds, arrivals[0]) != (old.pictures, old.sounds, arrivals[1])
             or not new.checks.items() <= old.checks.items()
             or (expected and not all(map(expected.is_untouched, new.checks)))
             or judgement.changes
@@ -81,31 +81,15 @@ class Attempt(ExitStack):
 
 
 def alone(case: Case, run: Run) -> Judgement:
-    """What is wrong with a finished run, whatever was expected."""
-    if not run.stopped and _compares_nothing(run):
+    """The judgement of a run from which nothing was expected."""
+    if not run.stopped and run.compares_nothing():
         raise Failure("the replay compares nothing. Add a `wait`, a `check` or an `expect`.")
-    changes = _faults(run) if run.player.unmet or run.stopped or run.exit_fault else []
+    changes = []
+    if run.player.unmet or run.stopped or run.exit_fault:
+        from retrorun.replay.compare.faults import faults_of
+
+        changes = faults_of(run)
     compared = int((run.levels()[1:] > steps.Compare.CHECKPOINTS).sum())
     return Judgement(
         case, run.trace, changes=changes, compared=compared, begun=run.player.begun, notices=run.game.notices
     )
-
-
-def _faults(run: Run) -> "list[Change]":
-    from retrorun.replay.compare.changes import Crash, FalseLine, MissedAnchor
-
-    frame = run.trace.frames
-    changes: list[Change] = [FalseLine(each.frame, each.frame, each.line, each.sentence) for each in run.player.unmet]
-    if isinstance(run.stopped, Timeout):
-        changes.append(MissedAnchor(frame, frame, str(run.stopped)))
-    elif run.stopped:
-        changes.append(Crash(frame, frame, str(run.stopped.__cause__ or run.stopped).rstrip(".")))
-    elif run.exit_fault:
-        changes.append(Crash(frame, frame, run.exit_fault))
-    return changes
-
-
-def _compares_nothing(run: Run) -> bool:
-    if any(isinstance(step.action, steps.Check | steps.Expect | steps.ExpectBusy) for step in run.player.script.steps):
-        return False
-    return not run.levels()[1:].any()

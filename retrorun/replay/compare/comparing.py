@@ -1,4 +1,4 @@
-"""Holds one finished run against its reference, and lists what changed."""
+"""Holds one run against its reference, and lists what changed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +10,7 @@ from machines.common.record import I64
 from retrorun.replay.compare import changes as found
 from retrorun.replay.compare.alignment import MOST_PAUSES, Alignment
 from retrorun.replay.compare.changes import Change
+from retrorun.replay.compare.faults import faults_of
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.pace import Pace
 from retrorun.replay.compare.reference import Reference
@@ -17,7 +18,8 @@ from retrorun.replay.compare.sound import LEEWAY, SoundRule
 from retrorun.replay.compare.survey import Survey
 from retrorun.replay.compare.symptom import Seen, Sounded
 from retrorun.replay.compare.take import Take
-from retrorun.replay.language.steps import Compare
+from retrorun.replay.language.steps import MOST_FRAMES, Compare
+from retrorun.replay.play.player import Timeout
 from retrorun.replay.play.run import Run
 
 _TOLD_BY_WRITES = found.Heard.OTHER_VALUES, found.Heard.OTHER_PITCH, found.Heard.OTHER_LENGTH
@@ -29,19 +31,12 @@ class Comparison:
     def __init__(self, run: Run, take: Take, reference: Reference, judgement: Judgement) -> None:
         self._run, self._reference, self._judgement = run, reference, judgement
         self._new, self._old = run.trace, reference.trace
-        frames, blank = self._new.frames, run.blank if judgement.has_old_build else None
-        path = self._path = judgement.alignment = Alignment(self._new, self._old, frames, blank)
-        if missed := next((each for each in judgement.changes if isinstance(each, found.MissedAnchor)), None):
-            due = self._old.anchors[len(self._new.anchors)].arrived + path.script_lag
-            judgement.changes[judgement.changes.index(missed)] = replace(missed, due=due)
-            path = self._path = judgement.alignment = Alignment(self._new, self._old, min(frames, due - 1), blank)
         self.takes = take, reference.take  # the new and the old
         self.parted = 0  # the frame of the first change or, if that is sooner, in which the CPUs fell out of step
         self._sounded: Sounded | None = None
         self.has_seen_all_effects = False  # of the new timing, since it has played the same game to the end
         self._pace = Pace(*self.takes)
-        self._survey = Survey(run, take, reference, path, self._pace)
-        judgement.timing.rubbish = self._survey.rubbish
+        self._survey = Survey(run, take, reference, self._align, self._pace)
         self._work = self._compare()
         next(self._work, None)
 
@@ -53,20 +48,35 @@ class Comparison:
     def finish(self) -> None:
         next(self._work, None)
 
+    def _align(self) -> Alignment:
+        """A run that has not ended is taken to go as far as the old one."""
+        run, judgement = self._run, self._judgement
+        blank, frames = run.blank if judgement.has_old_build else None, self._new.frames
+        path = Alignment(self._new, self._old, frames if run.has_ended else MOST_FRAMES, blank)
+        if isinstance(run.stopped, Timeout):
+            path = Alignment(self._new, self._old, min(frames, self._due(path) - 1), blank)
+        self._path = judgement.alignment = path
+        judgement.timing.drifts = path.drifts
+        return path
+
+    def _due(self, path: Alignment) -> int:
+        """The frame in which the anchor that was missed should have come."""
+        return self._old.anchors[len(self._new.anchors)].arrived + path.script_lag
+
     def _compare(self) -> Iterator[None]:
         """Yields once if it finds a change before the end."""
-        judgement, path, (take, old_take) = self._judgement, self._path, self.takes
+        judgement, survey, (take, old_take) = self._judgement, self._survey, self.takes
         judgement.bookmarks = {side: each.bookmarks for side, each in (("new", take), ("old", old_take)) if each}
-        judgement.timing.drifts = path.drifts
-        judgement.compared = len(np.unique(path.new[self._survey.levels > Compare.CHECKPOINTS]))
-        certain, survey = [*judgement.changes, *self._lengths(), *self._rates()], self._survey
         for end in survey.stretches():
             is_strained = survey.rule.is_strained_in_both()
             if (heard := self._sound(end)) or is_strained or survey.has_more_than_rubbish(end):
-                self._list([*certain, *survey.changes(), *heard])
+                self._list([*self._certain(), *survey.changes(), *heard])
                 yield
                 break
         survey.finish()
+        path, certain = self._path, self._certain()
+        judgement.compared = len(np.unique(path.new[survey.hashes.levels > Compare.CHECKPOINTS]))
+        judgement.timing.rubbish, judgement.was_given_chance = survey.hashes.rubbish, self._run.was_given_chance
         pictures, heard = survey.changes(), self._sound(len(path), survey.own_ways)
         self._list([*certain, *pictures, *survey.wrong_checkpoints(), *heard])
         judgement.differing = spans(np.unique(path.new[survey.wrong_steps()]))
@@ -79,6 +89,14 @@ class Comparison:
         self._judgement.changes = sorted(changes, key=lambda change: (not change.is_lasting, change.first))
         self.parted = min(self._pace.in_step_until(), min((change.first for change in changes), default=0))
 
+    def _certain(self) -> list[Change]:
+        """The changes that need no look at a picture or a sound."""
+        faults = (
+            replace(fault, due=self._due(self._path)) if isinstance(fault, found.MissedAnchor) else fault
+            for fault in faults_of(self._run)
+        )
+        return [*faults, *self._lengths(), *self._rates()]
+
     def _lengths(self) -> Iterator[Change]:
         script, frames = self._run.player.script, self._new.frames
         for drift in () if script.longer_waits_allowed else self._path.drifts:
@@ -89,7 +107,7 @@ class Comparison:
             elif drift.paced >= MOST_PAUSES:
                 yield found.OtherPace(drift.frame - waited, drift.frame, drift.anchor, drift.waited, waited)
         length = self._old.frames + self._path.script_lag
-        if frames != length and not self._run.stopped:
+        if frames != length and self._run.has_ended and not self._run.stopped:
             yield found.OtherLength(max(0, min(frames, length)), max(frames, length), frames - length)
 
     def _rates(self) -> Iterator[Change]:
@@ -101,7 +119,7 @@ class Comparison:
                 ]
                 for trace, frames in ((self._new, path.new), (self._old, path.old))
             )
-            for first, last in spans(np.flatnonzero(new != old)):
+            for first, last in spans(np.flatnonzero((new != old)[: self._survey.hashes.known])):
                 if last - first > path.leeway[first : last + 1].max():
                     yield found.RateChange(
                         int(path.new[first]), int(path.new[last]), kinds[old[first]], kinds[new[first]]
@@ -115,7 +133,7 @@ class Comparison:
         leeway = np.where(path.leeway > 0, LEEWAY, 0.0)
         if new.has_beam and old:
             leeway = np.maximum(leeway, np.where(path.new < self._pace.in_step_until(), 0.25, LEEWAY))
-        heard = self._survey.levels == Compare.ALL
+        heard = self._survey.hashes.levels == Compare.ALL
         heard[end:] = False
         rule = SoundRule(new.game.machine, self._new, self._old, path, heard, leeway)
         until = own_ways.first if own_ways else self._new.frames + 1

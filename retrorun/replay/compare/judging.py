@@ -1,33 +1,39 @@
 """Same, timing only or changed? Hashes decide "same" in one run. The rest is paid for only when they differ."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import replace
 
 from machines import Failure
 from retrorun.replay.compare.attempt import Attempt
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.reference import Reference
+from retrorun.replay.language.steps import ExpectBusy
 from retrorun.replay.play.case import Case
 from retrorun.replay.play.run import Run
 from retrorun.replay.results.trace import Trace, Unlike
 
-# Is entered around a run, before its first frame. It is left by an exception if that run is not the one to be judged.
+# Is entered around a whole run. It is left by an exception if that run is not the one to be judged.
 Watch = Callable[[Run], AbstractContextManager[object]]
+
+_LEAST_PLAYED = 32  # frames at a time
 
 
 class _OtherChance(Exception):
     """The run must be played again, with this."""
 
 
-def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: Watch = nullcontext) -> Judgement:
+def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: Watch | None = None) -> Judgement:
     """Raises `Failure` if the reference cannot be of this replay."""
     try:
-        with closing(Run(case.start())) as run, watch(run):
+        with closing(Run(case.start())) as run, (watch or nullcontext)(run):
+            differs = _differs(run, reference.trace) and reference.case
             # The results have only the first of much chance. A run that differs needs all of it.
-            if not case.chance.is_whole and _differs(run, reference.trace) and reference.case:
+            if differs and not case.chance.is_whole:
                 raise _OtherChance(reference.whole_chance())
-            if (fitting := run.finish().fitting_chance) and fitting != case.chance:
+            if watch or not (differs and _may_be_steered(run)):
+                run.finish()
+            if run.has_ended and (fitting := run.fitting_chance) and fitting != case.chance:
                 raise _OtherChance(fitting)
     except _OtherChance as other:
         return judge(replace(case, chance=other.args[0]), reference, with_cause=with_cause, watch=watch)
@@ -41,10 +47,21 @@ def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: W
 
 
 def _differs(run: Run, old: Trace) -> bool:
-    """Plays only until it does."""
+    """Plays only until it has for a few frames. To ask after every frame would slow the quickest machines."""
     new = run.trace
-    hashes = zip(run.frames, old.pictures, old.sounds, strict=False)
-    return any(picture != new.pictures[-1] or sound != new.sounds[-1] for _, picture, sound in hashes)
+    while not run.has_ended:
+        since = len(new.pictures)
+        run.advance(max(_LEAST_PLAYED, since // 32))
+        played = slice(since, len(new.pictures))
+        if new.pictures[played] != old.pictures[played] or new.sounds[played] != old.sounds[played]:
+            return True
+    return False
+
+
+def _may_be_steered(run: Run) -> bool:
+    """Not with a budget, which may be found too small at the very end."""
+    has_budget = any(isinstance(step.action, ExpectBusy) for step in run.player.script.steps)
+    return bool(run.clock_rate) and not has_budget
 
 
 def judge_leaving_bookmarks(case: Case, reference: Reference) -> Judgement:
@@ -63,7 +80,19 @@ def judge_leaving_bookmarks(case: Case, reference: Reference) -> Judgement:
 
 
 def _heard(case: Case, run: Run, reference: Reference, with_cause: bool) -> Judgement:
-    with Attempt(case, run, reference) as natural:
+    if run.has_ended:
+        return _settled(Attempt(case, run, reference), reference, with_cause)
+    from retrorun.replay.compare.unaided import TooSoon, Unaided
+
+    with suppress(TooSoon), Unaided(case, run, reference.trace) as take:
+        judgement = _settled(Attempt(case, take.run, reference, take), reference, with_cause)
+        take.confirm(judgement)
+        return judgement
+    return judge(case, reference, with_cause=with_cause, watch=nullcontext)
+
+
+def _settled(natural: Attempt, reference: Reference, with_cause: bool) -> Judgement:
+    with natural:
         if not (natural.judgement.changes and natural.comparison and reference.case):
             return natural.finish()
         from retrorun.replay.compare.appeal import appeal

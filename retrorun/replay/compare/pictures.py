@@ -60,10 +60,8 @@ class _Side(NamedTuple):
 class PictureRule:
     """Give it the steps whose hashes differ, in order."""
 
-    def __init__(
-        self, new: PlayedReel, old: Reel, alignment: Alignment, equal: Marks, in_step: Callable[[int], bool]
-    ) -> None:
-        self._new, self._old, self._alignment, self._equal, self._in_step = new, old, alignment, equal, in_step
+    def __init__(self, new: PlayedReel, old: Reel, in_step: Callable[[int], bool]) -> None:
+        self._new, self._old, self._in_step = new, old, in_step
         self._can_look = new.take.has_beam and isinstance(old, PlayedReel)
         self.excused = 0  # steps
         self.late = 0  # of those, the ones that show a picture of the frame before or after
@@ -73,9 +71,12 @@ class PictureRule:
         self._lasting: Marks | None = None  # a change that has stood still, and needs no more than a glance
         self._compared: Unlikeness | None = None  # the two pictures of this step
         self._torn: tuple[list[tuple[int, Box]], ...] = [], []  # in each build: frames with suspects that were excused
-        self._waits = deque(alignment.waits)
         self.strain = Strain()
         self.awaits_proof = False  # by steering, which makes a closer look needless
+
+    def follow(self, alignment: Alignment, equal: Marks) -> None:
+        """Before the first step, and whenever the path has grown."""
+        self._alignment, self._equal, self._waits = alignment, equal, deque(alignment.waits)
 
     def wrong(self, step: int, masks: Sequence[Box], known: Callable[[], Sequence[Box]]) -> Marks | None:
         """`known` gives where a change has been found already, so that nothing there needs a closer look."""

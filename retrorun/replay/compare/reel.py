@@ -13,6 +13,7 @@ from retrorun.session.session import Session
 from retrorun.session.states import Snapshot
 
 REACH = MOST_LEEWAY + 1  # frames either way that a comparison may ask for
+AHEAD = 4 * REACH  # and by so many at most, a reel reads ahead
 _SNAPSHOT_SPACING = 12
 _MOST_UNUSED = 12  # snapshots in a row. Then the take's bookmarks will do
 
@@ -26,6 +27,9 @@ class Reel:
         self.hashes, self._film, self._like = trace.pictures, film, like
         self._pictures: dict[int, Pixels | None] = {}
         self._reached = -1
+
+    def want(self, frames: NDArray[np.int32]) -> None:
+        """A film has them all."""
 
     def picture(self, frame: int) -> Pixels | None:
         """Frames may be asked for in any order, within `REACH` either way of one that only goes forwards."""
@@ -43,17 +47,27 @@ class Reel:
 
 
 class PlayedReel(Reel):
-    """Pictures from a take. It has only those near the `wanted` frames."""
+    """Pictures from a take. It has only those near the frames that are wanted."""
 
-    def __init__(self, take: Take, wanted: NDArray[np.int32]) -> None:
+    def __init__(self, take: Take) -> None:
         super().__init__(take.trace)
         self.take = take
-        # What happens at the end of a replay is judged by the few frames that would follow it.
-        marks = np.zeros(take.trace.frames + 1, bool)
-        marks[wanted] = True
-        self._coming = deque(np.flatnonzero(np.convolve(marks, np.ones(2 * REACH + 3))[REACH + 1 :]).tolist())
-        self._recent: deque[Snapshot] = deque(maxlen=2 * REACH // _SNAPSHOT_SPACING + 3)
+        self._coming: deque[int] = deque()
+        self._recent: deque[Snapshot] = deque(maxlen=(2 * REACH + AHEAD) // _SNAPSHOT_SPACING + 3)
         self._unused = 0
+
+    def want(self, frames: NDArray[np.int32]) -> None:
+        """Besides those that were wanted before. They are in order."""
+        if len(frames):
+            # What happens at the end of a replay is judged by the few frames that would follow it.
+            marks = np.bincount(frames - frames[0])
+            near = np.flatnonzero(np.convolve(marks, np.ones(2 * REACH + 3))) + (frames[0] - REACH - 1)
+            self._coming = deque(sorted({*self._coming, *near[near > self._reached].tolist()} - self._pictures.keys()))
+
+    def read_ahead(self, last: int) -> None:
+        """Has the take play on to there, and keeps its pictures in case they are wanted."""
+        self._coming = deque(sorted({*self._coming, *range(self.take.game.frame + 1, last + 1)}))
+        self._reach(last)
 
     def dwell(self, first: int, last: int, places: NDArray[np.intp], colours: Pixels) -> NDArray[np.int32]:
         """As `Twin.dwell`."""

@@ -3,7 +3,7 @@
 Every rebuild changes that picture, and nobody drew it. So those frames are left out.
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import cast
 
@@ -20,14 +20,9 @@ def may_show_rubbish(take: Take) -> bool:
     return isinstance(take.game.machine, DrawsFromMemory)
 
 
-def rubbish_frames(takes: Sequence[Take], changed: Set[int]) -> set[int]:
-    """The frames in which all these builds show code, unless that goes on for longer than a moment.
-
-    They are played to the end only if the code that they have run so far does not account for the `changed` frames.
-    """
-    frames = set.intersection(*(_showing_code(take, take.code_so_far()) for take in takes))
-    if not changed <= frames:
-        frames = set.intersection(*(_showing_code(take, take.code) for take in takes))
+def rubbish_frames(takes: Sequence[Take], code_of: Callable[[Take], RunCode]) -> set[int]:
+    """The frames in which all these builds show their code, unless that goes on for longer than a moment."""
+    frames = set.intersection(*(_showing_code(take, code_of(take)) for take in takes))
     return frames if len(frames) <= HALF_SECOND else set()
 
 

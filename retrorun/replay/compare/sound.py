@@ -56,7 +56,7 @@ class SoundRule:
     ) -> None:
         self._machine, self._new, self._old, self._path, self._heard = machine, new, old, alignment, heard
         self._leeway = leeway
-        self._same = np.asarray(new.sounds)[alignment.new] == np.asarray(old.sounds)[alignment.old]
+        self._same = np.asarray(new.sounds).take(alignment.new, mode="clip") == np.asarray(old.sounds)[alignment.old]
         # A tune can play on through a load, and so keep a lag that the rest of the game has left behind.
         self._least_ever = np.minimum.accumulate(alignment.least_lag)
         self._most_ever = np.maximum.accumulate(alignment.most_lag)

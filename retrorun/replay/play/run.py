@@ -15,6 +15,7 @@ from machines import Failure
 from machines.common.machine import HasCpu
 from machines.common.record import U8
 from retrorun.replay.language.parsing import LAST_FRAME
+from retrorun.replay.language.steps import Check, Expect, ExpectBusy
 from retrorun.replay.play.player import Player, Rules
 from retrorun.replay.results.trace import Checkpoint, Trace, picture_hash, sound_hash
 from retrorun.replay.results.writes import Writes
@@ -28,6 +29,13 @@ class RuleBook(list[tuple[int, Rules]]):
 
     def at(self, frame: int) -> Rules:
         return self[bisect_right(self, frame, key=itemgetter(0)) - 1][1]
+
+    def levels(self, first: int, end: int) -> U8:
+        """The `compare` in force at each of these frames."""
+        levels = np.zeros(end - first, np.uint8)
+        for start, rules in self[bisect_right(self, first, key=itemgetter(0)) - 1 :]:
+            levels[max(start - first, 0) :] = rules.level
+        return levels
 
 
 class Run:
@@ -44,8 +52,7 @@ class Run:
         self.writes = Writes() if in_full else None
         self.clock_rate = game.machine.probe.clock_rate if isinstance(game.machine, HasCpu) else 0
         self.blank: int | None = None  # the hash of its second frame, if a CPU has by then drawn nothing
-        self.was_given_chance = False  # any value other than the true one
-        self.fitting_chance: Chance | None = None  # of what it was given, if that replaced any
+        self.has_ended = False
         self.stopped: Failure | None = None
         self.exit_fault: str | None = None
         player.on_check = self._check
@@ -68,12 +75,24 @@ class Run:
         self.frames.close()
         self.game.close()
 
+    @property
+    def was_given_chance(self) -> bool:
+        """Any value other than the true one, so far."""
+        return bool(self.game.chance and self.game.chance.has_replaced())
+
+    @property
+    def fitting_chance(self) -> Chance | None:
+        """Of what it was given, if that has replaced any."""
+        return self.game.chance.fitting() if self.game.chance and self.was_given_chance else None
+
+    def compares_nothing(self) -> bool:
+        """So far."""
+        asks = any(isinstance(step.action, Check | Expect | ExpectBusy) for step in self.player.script.steps)
+        return not (asks or self.levels()[1:].any())
+
     def levels(self) -> U8:
         """The `compare` in force at each frame."""
-        levels = np.zeros(self.trace.frames + 1, np.uint8)
-        for first, rules in self.rules:
-            levels[first:] = rules.level
-        return levels
+        return self.rules.levels(0, self.trace.frames + 1)
 
     def _play(self) -> Generator[None, None, None]:
         """Some machines take only microseconds over a frame, so every call in this loop shows."""
@@ -112,10 +131,9 @@ class Run:
         except Failure as failure:
             self.stopped = failure
         self.exit_fault = game.exit_fault
-        self.was_given_chance = bool(game.chance and game.chance.has_replaced())
-        self.fitting_chance = game.chance.fitting() if game.chance and self.was_given_chance else None
         trace.side_files = game.side_files.hashes()
         self._check(LAST_FRAME)
+        self.has_ended = True
 
     def _check(self, name: str) -> None:
         game, rules = self.game, self.player.rules

@@ -96,7 +96,7 @@ def write_program(machine, path, source):
     return path
 
 
-def judged(machine, folder, old, new, steps):
+def judged(machine, folder, old, new, steps, **how):
     """Of two sources."""
     (folder / "a.replay").write_text(f"retrorun 1\n{steps}".replace("; ", "\n"))
     before, after = (
@@ -105,7 +105,7 @@ def judged(machine, folder, old, new, steps):
     )
     reference, chance = Reference.of(before)
     with reference:
-        return judge(replace(after, chance=chance), reference)
+        return judge(replace(after, chance=chance), reference, **how)
 
 
 def judged_games(machine, folder, old, new, *, anchored=True):

@@ -27,3 +27,13 @@ def test_code_that_shows_as_a_game_starts_is_left_out_if_it_is_soon_gone(frames,
 def test_but_a_checkpoint_there_is_compared(tmp_path):
     old, new = (SHOWS_ITS_CODE.format(first=first, frames=20, colours=27) for first in ("clc", "sec"))
     assert judged("vic20", tmp_path, old, new, "wait 15; check early; wait 60").verdict is Verdict.CHANGED
+
+
+@pytest.mark.parametrize(("frames", "verdict"), [(700, Verdict.TIMING), (400, Verdict.CHANGED)])
+def test_bytes_are_code_even_if_the_replay_runs_them_only_much_later(frames, verdict, tmp_path):
+    stores = " | ".join(f"lda #{number} | sta {number}" for number in range(80, 110))
+    late = "jmp start | late: {} | " + stores + " | stay: jmp stay | start: nop"
+    pause = """ldy #250 | pause: jsr frame | jsr frame | dey | bne pause | jmp late
+        frame: lda $9004 | beq frame | * lda $9004 | bne - | rts"""
+    source = SHOWS_ITS_CODE.format(first=late, frames=6, colours=27).replace("done: jmp done", pause)
+    assert judged("vic20", tmp_path, source.format("clc"), source.format("sec"), f"wait {frames}").verdict is verdict

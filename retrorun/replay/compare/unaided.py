@@ -1,0 +1,51 @@
+"""The new build with no remedy, played only a little ahead of its comparison.
+
+Once its play has gone another way, steering may show that it is the same game. Then nobody need see the rest of it.
+"""
+
+from contextlib import ExitStack
+
+from retrorun.replay.compare.alignment import is_settled
+from retrorun.replay.compare.changes import Crash
+from retrorun.replay.compare.faults import faults_of
+from retrorun.replay.compare.judgement import Judgement
+from retrorun.replay.compare.take import Take
+from retrorun.replay.play.case import Case
+from retrorun.replay.play.run import Run
+from retrorun.replay.results.trace import Trace
+
+
+class TooSoon(Exception):
+    """The run must be played to its end before it is judged."""
+
+
+class Unaided(Take):
+    """It takes over from a run that has `begun` and then stopped, and plays on until a comparison can begin.
+
+    Raises `TooSoon`.
+    """
+
+    def __init__(self, case: Case, begun: Run, old: Trace) -> None:
+        super().__init__(case, begun.trace)
+        with ExitStack() as on_error:
+            on_error.push(self)
+            self.reach(begun.trace.frames)
+            run, self.trace, self.run.blank = self.run, self.run.trace, begun.blank
+            while not run.has_ended and (run.compares_nothing() or not is_settled(self.trace, old, run.blank)):
+                self.reach(self.game.frame * 9 // 8)
+            self._check_chance()
+            on_error.pop_all()
+
+    def confirm(self, judgement: Judgement) -> None:
+        """Raises `TooSoon` unless that can stand. A pass needs the rest of the run, since nothing excuses a crash."""
+        if not (self.run.has_ended or judgement.changes):
+            self.game.cpu.probe.stop()
+            self.bookmarks.close()
+            self.game.machine.is_unseen = True
+            if any(isinstance(fault, Crash) for fault in faults_of(self.run.finish())):
+                raise TooSoon
+        self._check_chance()
+
+    def _check_chance(self) -> None:
+        if self.run.fitting_chance not in (None, self.case.chance):
+            raise TooSoon
