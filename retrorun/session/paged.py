@@ -1,12 +1,14 @@
 """Snapshots that take little room, because each shares most of its record with the one before."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from retrorun.session.states import Snapshot
+from retrorun.session.session import Session
+from retrorun.session.states import Snapshot, around_host
 
 _PAGE = 4096
 
@@ -16,14 +18,14 @@ class Paged(NamedTuple):
     pages: list[bytes]  # a page that has not changed is the same object as in the snapshot before
 
     @classmethod
-    def of(cls, snapshot: Snapshot, before: "Paged | None") -> "Paged":
-        record, known = snapshot.record.data, before.pages if before else repeat(bytes(_PAGE))
-        views = (record[start : start + _PAGE] for start in range(0, len(record), _PAGE))
+    def of(cls, game: Session, before: "Paged | None") -> "Paged":
+        parts = (part.data for part in around_host(game.machine.state))
+        views = [part[page] for part in parts for page in _pages_of(len(part))]
         pages = [
-            old if len(old) == len(new) and old.startswith(new) else new.tobytes()  # `==` would go byte by byte
-            for new, old in zip(views, known, strict=False)
+            old if old.startswith(new) and len(old) == len(new) else new.tobytes()  # `==` would go byte by byte
+            for new, old in zip(views, before.pages if before else repeat(bytes(_PAGE)), strict=False)
         ]
-        return cls(replace(snapshot, record=np.empty(0, np.uint8)), pages)
+        return cls(game.snapshot(with_record=False), pages)
 
     @property
     def frame(self) -> int:
@@ -31,3 +33,8 @@ class Paged(NamedTuple):
 
     def whole(self) -> Snapshot:
         return replace(self.rest, record=np.frombuffer(b"".join(self.pages), np.uint8))
+
+
+@cache
+def _pages_of(size: int) -> list[slice]:
+    return [slice(start, start + _PAGE) for start in range(0, size, _PAGE)]

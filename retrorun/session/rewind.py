@@ -75,7 +75,7 @@ class Rewind:
 
     def _keep(self) -> None:
         last = self._kept[-1] if self._kept else None
-        self._kept.append(_Kept(Paged.of(self._game.snapshot(), last.state if last else None)).after(last))
+        self._kept.append(_Kept(Paged.of(self._game, last.state if last else None)).after(last))
         self._trim()
 
     def _trim(self) -> None:

@@ -249,10 +249,10 @@ class Session:
 
     # State
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, *, with_record: bool = True) -> Snapshot:
         """A quick copy for this process, such as for rewinding."""
         storage = self.machine.storage
-        record = states.copy_record(self.machine.state)
+        record = states.copy_record(self.machine.state) if with_record else np.empty(0, np.uint8)
         stores = dict(storage.saves), dict(storage.volatile)
         noted = self.chance.noted if self.chance else NOTHING_NOTED
         return Snapshot(record, *stores, self.frame, self.held, self.history, self.first_saves, self.anchored, noted)

@@ -67,15 +67,15 @@ def earliest_build(game: Path, files: Collection[Path]) -> str | None:
 
 def copy_record(state: State) -> U8:
     """All but its `host` field, which may be most of it."""
-    return np.concatenate(_around_host(state))
+    return np.concatenate(around_host(state))
 
 
 def restore_record(state: State, record: U8) -> None:
-    before, after = _around_host(state)
+    before, after = around_host(state)
     before[:], after[:] = record[: len(before)], record[len(before) :]
 
 
-def _around_host(state: State) -> tuple[U8, U8]:
+def around_host(state: State) -> tuple[U8, U8]:
     whole, host = state.view(np.uint8), state.dtype.fields.get("host") if state.dtype.fields else None
     start, end = (host[1], host[1] + host[0].itemsize) if host else (0, 0)
     return whole[:start], whole[end:]

@@ -45,7 +45,9 @@ class Attempt(ExitStack):
 
     def close(self) -> None:
         super().close()
-        self.comparison = None  # its pictures
+        if self.comparison:
+            self.comparison.close()
+        self.comparison = None
 
     def finish(self) -> Judgement:
         if self.comparison:

@@ -48,6 +48,10 @@ class Comparison:
     def finish(self) -> None:
         next(self._work, None)
 
+    def close(self) -> None:
+        """Frees its pictures at once. They refer back to it, so they would wait for the garbage collector."""
+        del self._work, self._survey
+
     def _align(self) -> Alignment:
         """A run that has not ended is taken to go as far as the old one."""
         run, judgement = self._run, self._judgement

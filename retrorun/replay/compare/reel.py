@@ -9,8 +9,8 @@ from retrorun.replay.compare.alignment import MOST_LEEWAY
 from retrorun.replay.compare.take import Take
 from retrorun.replay.results.film import Film
 from retrorun.replay.results.trace import Pixels, Trace
+from retrorun.session.paged import Paged
 from retrorun.session.session import Session
-from retrorun.session.states import Snapshot
 
 REACH = MOST_LEEWAY + 1  # frames either way that a comparison may ask for
 AHEAD = 4 * REACH  # and by so many at most, a reel reads ahead
@@ -53,7 +53,7 @@ class PlayedReel(Reel):
         super().__init__(take.trace)
         self.take = take
         self._coming: deque[int] = deque()
-        self._recent: deque[Snapshot] = deque(maxlen=(2 * REACH + AHEAD) // _SNAPSHOT_SPACING + 3)
+        self._recent: deque[Paged] = deque(maxlen=(2 * REACH + AHEAD) // _SNAPSHOT_SPACING + 3)
         self._unused = 0
 
     def want(self, frames: NDArray[np.int32]) -> None:
@@ -74,8 +74,7 @@ class PlayedReel(Reel):
         self.picture(last)
         self._unused, marked = 0, self.take.bookmarks.latest(first - 1)
         recent = (kept for kept in reversed(self._recent) if marked.frame <= kept.frame < first)
-        start = next(recent, None) or marked.whole()
-        return self.take.twin.dwell(start, first, last, places, colours)
+        return self.take.twin.dwell(next(recent, marked).whole(), first, last, places, colours)
 
     def _reach(self, last: int) -> None:
         while self._coming and self._coming[0] <= last:
@@ -90,4 +89,4 @@ class PlayedReel(Reel):
         is_due = not self._recent or frame - self._recent[-1].frame >= _SNAPSHOT_SPACING
         if self.take.has_beam and is_due and self._unused < _MOST_UNUSED:
             self._unused += 1
-            self._recent.append(game.snapshot())
+            self._recent.append(Paged.of(game, self.take.bookmarks.latest(frame)))

@@ -45,8 +45,9 @@ class Bookmarks:
 
     def add(self, game: Session) -> None:
         """Keeps the state of the run's game, or of a twin."""
-        snapshot = replace(game.snapshot(), history=History())  # a twin needs none, and it may be long
-        insort(self._kept, Paged.of(snapshot, self.latest(game.frame) if self._kept else None), key=_FRAME)
+        kept = Paged.of(game, self.latest(game.frame) if self._kept else None)
+        rest = replace(kept.rest, history=History())  # a twin needs none, and it may be long
+        insort(self._kept, kept._replace(rest=rest), key=_FRAME)
 
     def _after_frame(self) -> None:
         if self._game and self._game.frame % self._spacing == 0:
