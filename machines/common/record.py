@@ -26,6 +26,7 @@ U64 = NDArray[np.uint64]
 I16 = NDArray[np.int16]
 I32 = NDArray[np.int32]
 I64 = NDArray[np.int64]
+Marks = NDArray[np.bool_]
 
 # A one-element array of a record. Compiled code reaches the record as `state[0]`.
 State = NDArray[np.void]

@@ -6,8 +6,8 @@ from machines.chips.z80 import observing as z80
 from machines.common.jit import bind
 from machines.common.machine import Decoded
 from machines.common.probe import records
-from machines.common.probe.reading import Marks, Probe, Spot
-from machines.common.record import wide
+from machines.common.probe.reading import Probe, Spot
+from machines.common.record import Marks, wide
 from machines.next import memory, paging, raster
 from machines.next.state import PAGE_SIZE, RAM_START, Board, now
 

@@ -6,8 +6,8 @@ from machines.chips.m6502 import observing as m6502
 from machines.common.jit import bind
 from machines.common.machine import Decoded
 from machines.common.probe import records
-from machines.common.probe.reading import Marks, Probe, Spot
-from machines.common.record import wide
+from machines.common.probe.reading import Probe, Spot
+from machines.common.record import Marks, wide
 from machines.vic20 import log
 from machines.vic20.bus import BASIC
 from machines.vic20.models import Model

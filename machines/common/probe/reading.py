@@ -6,13 +6,12 @@ from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from machines.common.machine import Decoded
 from machines.common.probe import records as r
 from machines.common.probe.helm import Steering
 from machines.common.probe.records import Counters, ProbeState
-from machines.common.record import I32, I64, U8, U16, mirror, sparse
+from machines.common.record import I32, I64, U8, U16, Marks, mirror, sparse
 
 
 class Level(IntEnum):
@@ -90,8 +89,6 @@ class Load(NamedTuple):
 
 MAIN, INTERRUPTS = r.MAIN, r.INTERRUPTS
 _ADDRESSES = 0x10000
-
-Marks = NDArray[np.bool_]
 
 
 class Probe(ABC):
@@ -226,11 +223,9 @@ class Probe(ABC):
         """At which these first ran."""
         return self._counters.place_addresses.take(places)
 
-    def overlook(self, addresses: U16) -> None:
+    def overlook(self, addresses: Marks) -> None:
         """The code at these now runs at full speed. Only the `runs` of other code are then to be trusted."""
-        marks = np.ones(_ADDRESSES, bool)
-        marks[addresses] = False
-        self._observe_at(marks)
+        self._observe_at(~addresses)
 
     def places_intact(self, memory: U8 | None = None) -> I64:
         """Those that have run, and hold the opcode that they then had: now, or in another state of the memory."""

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from machines.common.record import I32, I64
-from retrorun.replay.compare.reel import Marks
+from machines.common.record import I32, I64, Marks
 
 _STRETCHES, _MOST_LATE = 4, 2.5  # within so many, the code may on average lose or gain so many frames
 # An interrupt's handler keeps its own beat, so one instruction counts too, if it is late time after time.

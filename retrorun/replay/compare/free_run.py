@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from machines.common.probe.reading import Level
+from machines.common.record import I64, Marks
 from retrorun.replay.compare.gaps import Gap, cuts_a_tone, keeps_pace, loses_nothing, shows_nothing_new
 from retrorun.replay.compare.steering import Debt
 from retrorun.replay.compare.take import Take
@@ -38,6 +39,15 @@ class Pair:
         """The steered game at this frame."""
         take = self.take
         return take.game if take.game.frame == self.frame else take.stand_in.go_to(self.frame)
+
+    def sort_code(self, places: I64, has_run: Marks, is_busy: Marks) -> None:
+        """Going by the last stretch. Busy code keeps no beat, so the twin need not count it."""
+        probe = self.take.game.cpu.probe
+        self.calm_places = places[has_run > is_busy]
+        is_overlooked = np.zeros(0x10000, bool)
+        is_overlooked[probe.addresses(places[is_busy])] = True
+        is_overlooked[probe.addresses(self.calm_places)] = False
+        self.free.game.cpu.probe.overlook(is_overlooked)
 
     def let_go(self) -> None:
         self.free.restore(self.kept().snapshot())
@@ -86,7 +96,7 @@ class _Lag:
         self._has_stood = ours in self._seen
         # Both have left the loop and come to new pictures together, so the loop only waited.
         if not debt.is_growing and frame - self._moved_on <= 1:
-            debt.frames = 0
+            debt.forgive()
         self.has_shown |= debt.is_large and self._unlike > 1
         self._seen.update((ours, theirs))
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from machines.common.record import Marks
 from retrorun.replay.compare.changes import BRIEF, PictureChange
 from retrorun.replay.compare.patches import Patch, patches_of
-from retrorun.replay.compare.reel import Marks
 from retrorun.replay.language.steps import Box
 
 _NEAR = 16  # pixels between differences that belong together

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from retrorun.replay.compare.reel import Marks
+from machines.common.record import Marks
 from retrorun.replay.compare.scanning import find_patches
 from retrorun.replay.language.steps import Box
 

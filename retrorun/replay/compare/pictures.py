@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from machines.common.dwell import MOST_PIXELS, WHOLE
+from machines.common.record import Marks
 from retrorun.replay.compare.alignment import HALF_SECOND, Alignment, Wait
 from retrorun.replay.compare.changes import BRIEF, Flicker
 from retrorun.replay.compare.grouping import grown
 from retrorun.replay.compare.patches import box_of
-from retrorun.replay.compare.reel import REACH, Marks, PlayedReel, Reel
+from retrorun.replay.compare.reel import REACH, PlayedReel, Reel
 from retrorun.replay.compare.strain import COMMON, COMMON_WITHIN, Strain
 from retrorun.replay.compare.unlike import Unlikeness
 from retrorun.replay.language.steps import Box

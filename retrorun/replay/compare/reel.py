@@ -17,8 +17,6 @@ AHEAD = 4 * REACH  # and by so many at most, a reel reads ahead
 _SNAPSHOT_SPACING = 12
 _MOST_UNUSED = 12  # snapshots in a row. Then the take's bookmarks will do
 
-Marks = NDArray[np.bool_]
-
 
 class Reel:
     """Pictures from results that keep no build: those of their film, if they have one."""

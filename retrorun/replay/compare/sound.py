@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from machines.common.machine import Machine
+from machines.common.record import Marks
 from retrorun.replay.compare.alignment import MOST_PAUSES, Alignment
 from retrorun.replay.compare.changes import Heard, SoundChange
 from retrorun.replay.compare.pitch import other_paces, other_pitches
-from retrorun.replay.compare.reel import Marks
 from retrorun.replay.results.trace import Trace
 from retrorun.replay.results.writes import Writes
 

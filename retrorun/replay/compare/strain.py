@@ -7,9 +7,9 @@ frame. So has a game whose work drifts against the beam. Only keeping the CPUs i
 from collections import deque
 from collections.abc import Sequence
 
+from machines.common.record import Marks
 from retrorun.replay.compare.changes import BRIEF
 from retrorun.replay.compare.patches import Patch, patch_of
-from retrorun.replay.compare.reel import Marks
 from retrorun.replay.results.trace import Pixels
 
 COMMON, COMMON_WITHIN = 12, 100  # so many frames, within so many

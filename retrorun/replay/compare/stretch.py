@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from machines.common.probe.helm import Slips, slip_at_once
 from machines.common.probe.reading import Level
-from machines.common.record import I32, U32
+from machines.common.record import I32, U32, Marks
 from retrorun.replay.compare.changes import BRIEF
 from retrorun.replay.compare.free_run import STANDS, Pair, Told
 from retrorun.replay.compare.pictures import SPECK, differing
 from retrorun.replay.compare.pitch import LONGEST_SWING, other_paces, other_pitches
-from retrorun.replay.compare.reel import Marks
 from retrorun.replay.compare.steering import frame_clocks, lag_at
 from retrorun.replay.compare.strain import A_WHILE, MOSTLY
 from retrorun.replay.compare.take import Take
@@ -89,14 +88,10 @@ class Stretch:
 
     def finish(self) -> list[I32]:
         """For each run, a row for each frame: how often each of `places` has run so far."""
-        probe = self._pair.take.game.cpu.probe
-        places = probe.places_run()
+        places = self._pair.take.game.cpu.probe.places_run()
         runs = self._probes[0].runs(places)
         runs[np.searchsorted(places, self._known) if len(places) > len(self._known) else ...] -= self._counted
-        is_busy = runs > 4 * STRETCH
-        calm = self._pair.calm_places = places[(runs > 0) & ~is_busy]
-        busy = probe.addresses(places[is_busy])
-        self._probes[1].overlook(busy[~np.isin(busy, probe.addresses(calm), kind="table")])
+        self._pair.sort_code(places, runs > 0, runs > 4 * STRETCH)
         return [runs[: len(self.frames) + 1] - runs[0] for runs in self._runs]
 
     def _count(self) -> None:

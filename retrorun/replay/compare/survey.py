@@ -9,6 +9,7 @@ from operator import eq
 
 import numpy as np
 
+from machines.common.record import Marks
 from retrorun.replay.compare import changes as found
 from retrorun.replay.compare.alignment import HALF_SECOND, Alignment
 from retrorun.replay.compare.changes import Change
@@ -17,7 +18,7 @@ from retrorun.replay.compare.hashes import Hashes
 from retrorun.replay.compare.pace import Pace
 from retrorun.replay.compare.patches import Patch, box_of
 from retrorun.replay.compare.pictures import PictureRule, Unknown, differing
-from retrorun.replay.compare.reel import AHEAD, REACH, Marks, PlayedReel, Reel
+from retrorun.replay.compare.reel import AHEAD, REACH, PlayedReel, Reel
 from retrorun.replay.compare.reference import Reference
 from retrorun.replay.compare.rubbish import START_UP, may_show_rubbish
 from retrorun.replay.compare.symptom import Seen

@@ -4,8 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from machines.common.record import U8
-from retrorun.replay.compare.reel import Marks
+from machines.common.record import U8, Marks
 from retrorun.replay.compare.scanning import narrow
 from retrorun.replay.results.trace import Pixels
 

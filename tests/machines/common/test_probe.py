@@ -139,8 +139,9 @@ def test_each_way_of_counting_gives_the_same_counts(make, tmp_path):
     places = profiled.probe.places_run()
     for machine in (counted, in_part):
         machine.probe.start(Level.INSTRUCTIONS)
-    in_part.probe.overlook(overlooked := profiled.probe.addresses(places[::2]))
-    some = places[~np.isin(profiled.probe.addresses(places), overlooked)]
+    overlooked = np.isin(np.arange(0x10000), profiled.probe.addresses(places[::2]))
+    in_part.probe.overlook(overlooked)
+    some = places[~overlooked[profiled.probe.addresses(places)]]
     for machine in machines[1:]:
         frames(machine, 3)
         same_state(machine, profiled)
