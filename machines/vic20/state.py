@@ -6,7 +6,7 @@ from machines.common.chance import Tap
 from machines.common.dwell import Dwell
 from machines.common.edges import Edges
 from machines.common.probe.records import ProbeState
-from machines.common.record import I64, U8, U16, U32, U64, Record, array
+from machines.common.record import I32, I64, U8, U16, U32, U64, Record, array
 from machines.vic20.vic_sound import Sound
 from machines.vic20.vic_video import MEMORY_SIZE, Shades, Video
 
@@ -90,6 +90,7 @@ class Host(Record):
     # A second VIC and its memory, to draw the rows that `dwell` asks about.
     aside: Video
     aside_memory: U8 = array(MEMORY_SIZE)
+    colour_clocks: I32 = array(256)  # for how long the colour register has had each value, that has not been looked at
 
 
 class Vic20(Record):

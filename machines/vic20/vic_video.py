@@ -296,9 +296,24 @@ def seek_line(video: Video, line: int) -> None:
     video.rows = wide(video.registers[ROWS]) >> 1 & 0x3F
     video.line, video.cycle = line, -1
     video.opened = video.fetches = video.painted = 0
-    video.row, video.row_line = divmod(line - 2 * wide(video.registers[TOP]), _cell_height(video))
+    below_top = line - 2 * wide(video.registers[TOP])
+    video.row, video.row_line = below_top >> 3 + (video.registers[ROWS] & 1), below_top & _cell_height(video) - 1
     video.row_address = video.row * video.columns
     video.area = _SHOWING if 0 <= video.row < video.rows else _DONE
+
+
+@inline
+def shows_between(video: Video, memory: U8, address: int, left: int, right: int) -> bool:
+    """After `seek_line`: whether that byte may show from the one pixel to the other, as a code, colour or glyph."""
+    screen, glyph_line, height = _screen(video) + video.row_address, _glyph_line(video), _cell_height(video)
+    before = video.first_dot - 4 * (wide(video.registers[LEFT]) & 0x7F)
+    first, last = max(left + before >> 3, 0), min(right + before >> 3, video.columns - 1)
+    if video.area != _SHOWING or first <= address - screen & 0x3FF <= last:
+        return video.area == _SHOWING
+    for cell in range(first, 0 if address - glyph_line & 7 else last + 1):
+        if glyph_line + wide(memory[(screen & 0x3FFF) + cell]) * height - address & 0x3FF == 0:
+            return True
+    return False
 
 
 @inline

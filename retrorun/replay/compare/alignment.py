@@ -137,7 +137,7 @@ class Alignment:
 
 def is_settled(new: Trace, old: Trace, blank: int | None) -> bool:
     """Whether more frames of the new run would only make the path longer, with each step a frame in both."""
-    if len(new.anchors) < len(old.anchors):
+    if new.frames < 2 or len(new.anchors) < len(old.anchors):
         return False
     if new.anchors:
         now, before = new.anchors[-1], old.anchors[-1]

@@ -124,15 +124,16 @@ class _Appeal(ExitStack):
         self.own_code = next((noise.place for noise in case.noise if not noise.is_chance), None)
         if self.own_code:
             return
+        changes = tried.finish().changes
         has_seen_all = best.comparison and best.comparison.has_seen_all_effects and not gaps_in(take)
-        if tried.finish().changes or not (case.slips and effects) or has_seen_all or not effects.finish():
+        if changes or not (case.slips and effects) or has_seen_all or not effects.finish():
             self._keep(tried)
         elif effects.let_go_at:
             self._hear(Take(case.let_go_at(effects.let_go_at)), None)
 
     def _attempt(self, take: Take) -> Attempt:
         self.enter_context(take)
-        attempt = self.enter_context(Attempt(take.case, take.finish(), self._reference, take))
+        attempt = self.enter_context(Attempt(take.case, take.run, self._reference, take))
         attempt.push(take)
         return attempt
 

@@ -41,6 +41,8 @@ class Attempt(ExitStack):
         return self._take
 
     def begin(self) -> None:
+        if self._take:
+            self._take.settle(self._reference.trace)
         self.judgement = self._judge(self._case, self._reference)
 
     def close(self) -> None:

@@ -24,7 +24,7 @@ class Pair:
     def __init__(self, steered: Take, before: Take, frame: int) -> None:
         self.take, self.free = steered, steered.twin_of(replace(steered.case, slips={}))
         start = before.bookmarks.latest(frame)
-        self.free.restore(start.whole())
+        self.free.restore(start)
         steered.stand_in.go_to(start.frame, afresh=True)
         self.free.game.cpu.probe.start(Level.INSTRUCTIONS)
         self.frame = start.frame

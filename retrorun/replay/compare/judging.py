@@ -84,7 +84,7 @@ def _heard(case: Case, run: Run, reference: Reference, with_cause: bool) -> Judg
         return _settled(Attempt(case, run, reference), reference, with_cause)
     from retrorun.replay.compare.unaided import TooSoon, Unaided
 
-    with suppress(TooSoon), Unaided(case, run, reference.trace) as take:
+    with suppress(TooSoon), Unaided(case, run) as take:
         judgement = _settled(Attempt(case, take.run, reference, take), reference, with_cause)
         take.confirm(judgement)
         return judgement

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from machines.common.dwell import MOST_PIXELS, WHOLE
-from machines.common.record import Marks
+from machines.common.record import I32, Marks
 from retrorun.replay.compare.alignment import HALF_SECOND, Alignment, Wait
 from retrorun.replay.compare.changes import BRIEF, Flicker
 from retrorun.replay.compare.grouping import grown
@@ -292,7 +292,7 @@ class PictureRule:
     def _explained(
         self, places: NDArray[np.intp], colours: Pixels, is_new: Marks, new: _Side, old: _Side, leeway: int
     ) -> Marks:
-        def dwells(frames: int, chosen: Marks) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        def dwells(frames: int, chosen: Marks) -> tuple[I32, I32]:
             """In the build that showed each pixel, and in the other."""
             in_new, in_old = (
                 cast(PlayedReel, side.reel).dwell(

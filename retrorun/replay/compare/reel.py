@@ -72,7 +72,7 @@ class PlayedReel(Reel):
         self.picture(last)
         self._unused, marked = 0, self.take.bookmarks.latest(first - 1)
         recent = (kept for kept in reversed(self._recent) if marked.frame <= kept.frame < first)
-        return self.take.twin.dwell(next(recent, marked).whole(), first, last, places, colours)
+        return self.take.twin.dwell(next(recent, marked), first, last, places, colours)
 
     def _reach(self, last: int) -> None:
         while self._coming and self._coming[0] <= last:

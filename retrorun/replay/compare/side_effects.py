@@ -64,7 +64,8 @@ class SideEffects:
             self.let_go_at = let_go[-1]
 
     def _stretches(self, pair: Pair, let_go: deque[int]) -> Generator[None, None, int | None]:
-        take, gaps, beat, was_unlucky = self._take, self._gaps, Beat(), False
+        take, gaps, beat = self._take, self._gaps, Beat()
+        before: Stretch | None = None
         while True:
             yield from self._rest_if_astray(pair.frame)
             yield from self._pass_waits(last := pair.frame + STRETCH)
@@ -86,22 +87,23 @@ class SideEffects:
             if not stretch.frames:
                 return None
             beat.add(stretch.places, *stretch.finish())
-            is_unlucky = stretch.is_more_than_luck()
             if stretch.is_out_of_tune() or pair.lag.has_shown:
                 return let_go[-1]
-            if stretch.is_torn or (is_unlucky and was_unlucky):
+            # It takes two stretches running, so it is enough to ask about every other one.
+            is_unlucky = before and not before.is_luck and stretch.is_more_than_luck() and before.is_more_than_luck()
+            if stretch.is_torn or is_unlucky:
                 return list(let_go)[-2:][0]
             # With no slips the builds take the same time, so it can only be luck.
             if beat.is_lost and self._has_slips(range(pair.frame + 1 - _REMEMBERED * STRETCH, pair.frame + 1)):
                 return let_go[0]
+            before = stretch
             # A timer that was started at another time may show only much later, so the twin goes on if it can.
-            if pair.differing or is_unlucky:
+            if pair.differing or stretch.is_more_than_luck():
                 pair.let_go()
                 if not self._has_slips(stretch.frames) and (yield from self._skip_while_alike(pair)):
-                    beat, is_unlucky = Beat(), False
+                    beat, before = Beat(), None
                     let_go.extend([pair.frame] * _REMEMBERED)
             let_go.append(pair.lag.since)
-            was_unlucky = is_unlucky
 
     def _skip_while_alike(self, pair: Pair) -> Generator[None, None, bool]:
         """A twin that has just been let go is the steered game until the next slip. Returns whether that is far."""

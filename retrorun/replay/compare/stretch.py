@@ -54,6 +54,7 @@ class Stretch:
         self._wrong: list[int] = []  # by so many pixels
         self._misheard = 0  # frames
         self._has_looked = self.is_torn = False
+        self.is_luck: bool | None = None  # until that has been asked
 
     def prepare(self) -> None:
         if not self._starts and len(self._pair.differing) >= BRIEF - 1:
@@ -112,11 +113,15 @@ class Stretch:
             return
         if wrong <= marks.size // SPECK:
             return
+        (first_kept, first_free), least = recent[0], max(marks.size // SPECK, wrong // 4)
+        # Stripes that roll at another phase differ in most places too, but nowhere stand still.
+        marks &= (first_kept != first_free) & ((kept == first_kept) | (free == first_free))
+        if np.count_nonzero(marks) <= least:
+            return
         places = np.flatnonzero(marks)
         kept, free = (np.array([both[side].take(places) for both in recent]) for side in (0, 1))
-        # Stripes that roll at another phase differ in most places too, but nowhere stand still.
         standing = places[(kept != free).all(axis=0) & ((kept == kept[0]).all(axis=0) | (free == free[0]).all(axis=0))]
-        if len(standing) > max(marks.size // SPECK, len(places) // 4):
+        if len(standing) > least:
             self._has_looked = True
             self.is_torn |= self._is_explained(standing[:: len(standing) // _LOOKED_AT + 1], frame)
 
@@ -145,34 +150,38 @@ class Stretch:
 
         Where luck decides, the old build changes as much if it is nudged, whether that is forwards or back.
         """
+        if self.is_luck is None:
+            self.is_luck = self._is_luck()
+        return not self.is_luck
+
+    def _is_luck(self) -> bool:
         kept = self._games[0]
         speck = kept.machine.pixels.size // SPECK
-        is_seen, is_heard = sum(wrong > speck for wrong in self._wrong) >= MOSTLY, self._misheard >= MOSTLY
-        if not (is_seen or is_heard):
-            return False
+        wrong = sum(self._wrong) * (sum(each > speck for each in self._wrong) >= MOSTLY)
+        misheard = self._misheard * (self._misheard >= MOSTLY)
+        if not (wrong or misheard):
+            return True
         made = (self._slips[frame - 1] for frame in self.frames if frame - 1 in self._slips)
         correction = abs(sum(int(slips[:, 1].sum()) for slips in made)) // len(self.frames)
         nudge = max(correction, round(_NUDGE * frame_clocks(kept)))
         start = self._old.go_to(self.frames.start - 1 - self._lag, afresh=False).snapshot()
-        for clocks in nudge, -nudge:
-            wrong, misheard = self._nudged(start, clocks)
-            if (is_seen and 4 * wrong < sum(self._wrong)) or (is_heard and 4 * misheard < self._misheard):
-                return True
-        return False
+        return all(self._is_upset(start, clocks, wrong / 4, misheard / 4) for clocks in (nudge, -nudge))
 
-    def _nudged(self, start: Snapshot, clocks: int) -> tuple[int, int]:
-        """In how many pixels, and in how many frames' sound, the old build then differs."""
+    def _is_upset(self, start: Snapshot, clocks: int, wrong: float, misheard: float) -> bool:
+        """Whether that nudge has the old build differ in so many pixels, and in so many frames' sound."""
         old = self._old
-        game, told, wrong, misheard = old.twin.game, dict(self._told[0]), 0, 0
+        game, told = old.twin.game, dict(self._told[0])
         with old.twin.slipping(dict.fromkeys(range(start.frame, start.frame + STRETCH), slip_at_once(clocks))):
             for played, frame in enumerate(self.frames, 1):
                 old.play_to(start.frame + played)
                 _listen(game.machine.sound_writes(), told)
-                misheard += told != self._told[played]
+                misheard -= told != self._told[played]
                 if frame in self._pictures:
-                    wrong += int(np.count_nonzero(self._marks(self._pictures[frame], game.machine.pixels, frame)))
+                    wrong -= int(np.count_nonzero(self._marks(self._pictures[frame], game.machine.pixels, frame)))
+                if max(wrong, misheard) <= 0:
+                    break
             old.twin.restore(start)
-        return wrong, misheard
+        return max(wrong, misheard) <= 0
 
     def is_out_of_tune(self) -> bool:
         if not any(frame - 1 in self._slips for frame in self._heard):

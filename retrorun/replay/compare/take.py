@@ -8,6 +8,7 @@ import numpy as np
 from machines import Failure
 from machines.common.machine import HasBeam, HasCpu
 from machines.common.probe.reading import Level
+from retrorun.replay.compare.alignment import is_settled
 from retrorun.replay.compare.code import RunCode
 from retrorun.replay.language.steps import Script, Showing, Stable, Until
 from retrorun.replay.play.bookmarks import LEAST_SPACING, Bookmarks
@@ -65,6 +66,12 @@ class Take(ExitStack):
     def reach(self, frame: int) -> None:
         while self.game.frame < frame and self.step():
             pass
+
+    def settle(self, old: Trace) -> None:
+        """Plays on until the rest of the run can be compared with that one as it is played."""
+        run = self.run
+        while not run.has_ended and (run.compares_nothing() or not is_settled(run.trace, old, run.blank)):
+            self.reach(self.game.frame * 9 // 8 + 8)
 
     def finish(self) -> Run:
         while self.step():

@@ -5,14 +5,12 @@ Once its play has gone another way, steering may show that it is the same game. 
 
 from contextlib import ExitStack
 
-from retrorun.replay.compare.alignment import is_settled
 from retrorun.replay.compare.changes import Crash
 from retrorun.replay.compare.faults import faults_of
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.take import Take
 from retrorun.replay.play.case import Case
 from retrorun.replay.play.run import Run
-from retrorun.replay.results.trace import Trace
 
 
 class TooSoon(Exception):
@@ -20,19 +18,14 @@ class TooSoon(Exception):
 
 
 class Unaided(Take):
-    """It takes over from a run that has `begun` and then stopped, and plays on until a comparison can begin.
+    """It takes over from a run that has `begun` and then stopped. Raises `TooSoon`."""
 
-    Raises `TooSoon`.
-    """
-
-    def __init__(self, case: Case, begun: Run, old: Trace) -> None:
+    def __init__(self, case: Case, begun: Run) -> None:
         super().__init__(case, begun.trace)
         with ExitStack() as on_error:
             on_error.push(self)
             self.reach(begun.trace.frames)
-            run, self.trace, self.run.blank = self.run, self.run.trace, begun.blank
-            while not run.has_ended and (run.compares_nothing() or not is_settled(self.trace, old, run.blank)):
-                self.reach(self.game.frame * 9 // 8)
+            self.trace, self.run.blank = self.run.trace, begun.blank
             self._check_chance()
             on_error.pop_all()
 

@@ -17,6 +17,7 @@ from machines.common.probe.helm import Slips
 from retrorun.replay.language.steps import Poke
 from retrorun.replay.play.bookmarks import Bookmarks
 from retrorun.replay.results.trace import Pixels
+from retrorun.session.paged import Paged
 from retrorun.session.session import Session
 from retrorun.session.states import Snapshot
 
@@ -32,9 +33,9 @@ class Twin:
             if isinstance(poke := step.action, Poke) and poke.label:
                 game.watch(poke.label, partial(self._poke, step.line, poke))
 
-    def restore(self, start: Snapshot) -> None:
+    def restore(self, start: Snapshot | Paged) -> None:
         """`start` is from just after a frame, before any input that followed it."""
-        self.game.restore(start)
+        self.game.restore(start.whole() if isinstance(start, Paged) else start)
         self.game.machine.is_unseen = False
         if self.game.slips:
             self.game.cpu.probe.helm.slip(None)
@@ -64,7 +65,7 @@ class Twin:
         start, game = self._bookmarks.latest(frame), self.game
         latest = frame - (game.machine.is_unseen and not is_unseen)
         if afresh or game.crashed or not start.frame <= game.frame <= latest:
-            self.restore(start.whole())
+            self.restore(start)
         self.play_to(frame)
         return game
 
@@ -74,7 +75,7 @@ class Twin:
             while self.game.frame < frame:
                 self.advance(is_unseen=self.game.frame + 1 < frame)
 
-    def _frames(self, start: Snapshot, first: int, last: int) -> Iterator[None]:
+    def _frames(self, start: Snapshot | Paged, first: int, last: int) -> Iterator[None]:
         """Yields before frame `first`, and after each frame up to `last`, unless the game fails before."""
         game = self.game
         if not start.frame <= game.frame < first or game.crashed:
@@ -88,7 +89,7 @@ class Twin:
                 self.advance(is_unseen=True)
 
     def dwell(
-        self, start: Snapshot, first: int, last: int, places: NDArray[np.intp], colours: Pixels
+        self, start: Snapshot | Paged, first: int, last: int, places: NDArray[np.intp], colours: Pixels
     ) -> NDArray[np.int32]:
         """A row for each frame: for how long each place would have had its colour. `places` are in rising order."""
         asked = cast(HasBeam, self.game.machine).dwell
