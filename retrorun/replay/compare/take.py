@@ -54,11 +54,8 @@ class Take(ExitStack):
             return False
         if is_unseen:
             now.pictures[-1] = then.pictures[frame]
-        if then is not now:
-            if frame >= len(then.pictures) or now.sounds[-1] != then.sounds[frame]:
-                raise Unlike(then)
-            if now.pictures[-1] != then.pictures[frame]:
-                raise Unlike(then)
+        if then is not now and not now.is_like(then, frame):
+            raise Unlike(then)
         if self.probe and self.probe.level:
             self.instructions.append(self.probe.instructions)
         return True

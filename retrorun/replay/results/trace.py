@@ -50,6 +50,11 @@ class Trace:
     def frames(self) -> int:
         return len(self.pictures) - 1
 
+    def is_like(self, other: "Trace", frame: int) -> bool:
+        """Whether the other has that frame too, with the same picture and sound."""
+        pictures, sounds = other.pictures, other.sounds
+        return frame < len(pictures) and self.pictures[frame] == pictures[frame] and self.sounds[frame] == sounds[frame]
+
     @property
     def digest(self) -> str:
         """Equal for two runs that look and sound the same throughout."""

@@ -243,6 +243,14 @@ def test_a_game_that_reads_its_code_as_noise_by_chance_is_given_the_old_code(mac
     assert not commands.accept(Outcome("a", "failed", judgement))  # results could not play it again
 
 
+def test_noise_that_an_edit_has_left_alone_is_not_said_to_be_given_back(machine, tmp_path):
+    step = "$9124" if machine == "vic20" else "r"
+    source = NOISY[machine].format(padding=1, ink=2, step=step)
+    builds = (source.replace("| rts", f"| eor #{n} | rts").replace("/ ret", f"/ xor {n} / ret") for n in (2, 3))
+    judgement = judged(machine, tmp_path, *builds, "wait 60")
+    assert judgement.verdict is Verdict.CHANGED and not judgement.case.noise
+
+
 def test_code_that_every_play_reads_alike_is_part_of_the_game(machine, tmp_path):
     old, moved = (NOISY[machine].format(padding=n, ink=2, step="#23" if machine == "vic20" else 23) for n in (1, 4))
     fork = judged(machine, tmp_path, old, moved, "wait 60").cause.fork
