@@ -308,8 +308,10 @@ def shows_between(video: Video, memory: U8, address: int, left: int, right: int)
     screen, glyph_line, height = _screen(video) + video.row_address, _glyph_line(video), _cell_height(video)
     before = video.first_dot - 4 * (wide(video.registers[LEFT]) & 0x7F)
     first, last = max(left + before >> 3, 0), min(right + before >> 3, video.columns - 1)
-    if video.area != _SHOWING or first <= address - screen & 0x3FF <= last:
-        return video.area == _SHOWING
+    if video.area != _SHOWING:
+        return False
+    if first <= address - screen & 0x3FF <= last:
+        return True
     for cell in range(first, 0 if address - glyph_line & 7 else last + 1):
         if glyph_line + wide(memory[(screen & 0x3FFF) + cell]) * height - address & 0x3FF == 0:
             return True

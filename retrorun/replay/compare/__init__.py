@@ -6,6 +6,7 @@ The code here uses these words:
   by how many frames a picture may be out of step.
 - A *take* plays one build once, and notes its sound and its instructions. From its *bookmarks* a *twin*, a second copy
   of the game, plays any stretch again. A *reel* keeps a take's pictures near the frame that is being compared.
+- The new build is first played *unaided*, as it is. That take stays only a little ahead of the comparison.
 - A pixel's *dwell* is how long it would have had a colour, had the beam been passing all the time.
 - *Strain* is pictures needing an excuse so often that only steering can show it to be true.
 - An *appeal* tries *remedies* on a run that has changed: it gives the new build the old one's luck. The *symptom* is

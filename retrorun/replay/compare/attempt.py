@@ -41,8 +41,8 @@ class Attempt(ExitStack):
         return self._take
 
     def begin(self) -> None:
-        if self._take:
-            self._take.settle(self._reference.trace)
+        if not self.run.has_ended:
+            self.take.settle(self._reference.trace)
         self.judgement = self._judge(self._case, self._reference)
 
     def close(self) -> None:
@@ -54,6 +54,7 @@ class Attempt(ExitStack):
     def finish(self) -> Judgement:
         if self.comparison:
             self.comparison.finish()
+        self.judgement.notices, self.judgement.was_given_chance = self.run.notices, self.run.was_given_chance
         return self.judgement
 
     def _judge(self, case: Case, reference: Reference) -> Judgement:
@@ -68,7 +69,6 @@ class Attempt(ExitStack):
         judgement.timing.steered = sum(furthest(slips) / run.clock_rate for slips in case.slips.values())
         judgement.old, judgement.outdated = old, reference.outdated
         judgement.timing.noise = [noise.place for noise in case.noise]
-        judgement.was_given_chance = run.was_given_chance
         judgement.has_old_build = not expected or bool(expected.build)
         arrivals = [[anchor.arrived for anchor in trace.anchors] for trace in (new, old)]
         if (
@@ -94,6 +94,4 @@ def alone(case: Case, run: Run) -> Judgement:
 
         changes = faults_of(run)
     compared = int((run.levels()[1:] > steps.Compare.CHECKPOINTS).sum())
-    return Judgement(
-        case, run.trace, changes=changes, compared=compared, begun=run.player.begun, notices=run.game.notices
-    )
+    return Judgement(case, run.trace, changes=changes, compared=compared, begun=run.player.begun, notices=run.notices)

@@ -80,7 +80,7 @@ class Comparison:
         survey.finish()
         path, certain = self._path, self._certain()
         judgement.compared = len(np.unique(path.new[survey.hashes.levels > Compare.CHECKPOINTS]))
-        judgement.timing.rubbish, judgement.was_given_chance = survey.hashes.rubbish, self._run.was_given_chance
+        judgement.timing.rubbish = survey.hashes.rubbish
         pictures, heard = survey.changes(), self._sound(len(path), survey.own_ways)
         self._list([*certain, *pictures, *survey.wrong_checkpoints(), *heard])
         judgement.differing = spans(np.unique(path.new[survey.wrong_steps()]))

@@ -33,7 +33,7 @@ def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: W
                 raise _OtherChance(reference.whole_chance())
             if watch or not (differs and _may_be_steered(run)):
                 run.finish()
-            if run.has_ended and (fitting := run.fitting_chance) and fitting != case.chance:
+            if (fitting := run.fitting_chance) and fitting != case.chance:
                 raise _OtherChance(fitting)
     except _OtherChance as other:
         return judge(replace(case, chance=other.args[0]), reference, with_cause=with_cause, watch=watch)

@@ -40,5 +40,6 @@ class Unaided(Take):
         self._check_chance()
 
     def _check_chance(self) -> None:
+        self.run.note_chance()
         if self.run.fitting_chance not in (None, self.case.chance):
             raise TooSoon

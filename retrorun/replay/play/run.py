@@ -53,6 +53,9 @@ class Run:
         self.clock_rate = game.machine.probe.clock_rate if isinstance(game.machine, HasCpu) else 0
         self.blank: int | None = None  # the hash of its second frame, if a CPU has by then drawn nothing
         self.has_ended = False
+        self.notices = game.notices
+        self.was_given_chance = False  # any value other than the true one
+        self.fitting_chance: Chance | None = None  # of what it was given, if that replaced any
         self.stopped: Failure | None = None
         self.exit_fault: str | None = None
         player.on_check = self._check
@@ -75,15 +78,11 @@ class Run:
         self.frames.close()
         self.game.close()
 
-    @property
-    def was_given_chance(self) -> bool:
-        """Any value other than the true one, so far."""
-        return bool(self.game.chance and self.game.chance.has_replaced())
-
-    @property
-    def fitting_chance(self) -> Chance | None:
-        """Of what it was given, if that has replaced any."""
-        return self.game.chance.fitting() if self.game.chance and self.was_given_chance else None
+    def note_chance(self) -> None:
+        """So far. It is done at the end too, since the game may then be played further."""
+        if (chance := self.game.chance) and not self.has_ended:
+            self.was_given_chance = chance.has_replaced()
+            self.fitting_chance = chance.fitting() if self.was_given_chance else None
 
     def compares_nothing(self) -> bool:
         """So far."""
@@ -130,7 +129,8 @@ class Run:
                     yield
         except Failure as failure:
             self.stopped = failure
-        self.exit_fault = game.exit_fault
+        self.exit_fault, self.notices = game.exit_fault, list(game.notices)
+        self.note_chance()
         trace.side_files = game.side_files.hashes()
         self._check(LAST_FRAME)
         self.has_ended = True
