@@ -31,7 +31,7 @@ def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: W
             # The results have only the first of much chance. A run that differs needs all of it.
             if differs and not case.chance.is_whole:
                 raise _OtherChance(reference.whole_chance())
-            if watch or not (differs and _may_be_steered(run)):
+            if watch or not (differs and _can_be_judged_early(run, reference.trace)):
                 run.finish()
             if (fitting := run.fitting_chance) and fitting != case.chance:
                 raise _OtherChance(fitting)
@@ -58,10 +58,11 @@ def _differs(run: Run, old: Trace) -> bool:
     return False
 
 
-def _may_be_steered(run: Run) -> bool:
-    """Not with a budget, which may be found too small at the very end."""
+def _can_be_judged_early(run: Run, old: Trace) -> bool:
+    """That is only after its last anchor, and not with a budget, which may be found too small at the very end."""
     has_budget = any(isinstance(step.action, ExpectBusy) for step in run.player.script.steps)
-    return bool(run.clock_rate) and not has_budget
+    has_late_anchor = any(anchor.origin > old.frames / 2 for anchor in old.anchors)
+    return bool(run.clock_rate) and not (has_budget or has_late_anchor)
 
 
 def judge_leaving_bookmarks(case: Case, reference: Reference) -> Judgement:
