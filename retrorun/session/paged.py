@@ -1,7 +1,6 @@
 """Snapshots that take little room, because each shares most of its record with the one before."""
 
 from dataclasses import replace
-from functools import cache
 from itertools import repeat
 from typing import NamedTuple
 
@@ -20,9 +19,9 @@ class Paged(NamedTuple):
     @classmethod
     def of(cls, game: Session, before: "Paged | None") -> "Paged":
         parts = (part.data for part in around_host(game.machine.state))
-        views = [part[page] for part in parts for page in _pages_of(len(part))]
+        views = (part[start : start + _PAGE] for part in parts for start in range(0, len(part), _PAGE))
         pages = [
-            old if old.startswith(new) and len(old) == len(new) else new.tobytes()  # `==` would go byte by byte
+            old if len(old) == len(new) and old.startswith(new) else new.tobytes()  # `==` would go byte by byte
             for new, old in zip(views, before.pages if before else repeat(bytes(_PAGE)), strict=False)
         ]
         return cls(game.snapshot(with_record=False), pages)
@@ -33,8 +32,3 @@ class Paged(NamedTuple):
 
     def whole(self) -> Snapshot:
         return replace(self.rest, record=np.frombuffer(b"".join(self.pages), np.uint8))
-
-
-@cache
-def _pages_of(size: int) -> list[slice]:
-    return [slice(start, start + _PAGE) for start in range(0, size, _PAGE)]

@@ -44,7 +44,7 @@ class Hashes:
             self._is_rubbish[part] = np.isin(old, list(reference.rubbish)) & ~equal & ~is_checked
         self.equal[part] = equal | self._is_rubbish[part]
         if self._checks_known < len(run.trace.checks):
-            for name, check in islice(checkpoints(run).items(), self._checks_known, None):
+            for name, check in islice(run.trace.checks.items(), self._checks_known, None):
                 self._sort_check(name, check)
             self._checks_known = len(run.trace.checks)
         is_compared = (self.levels[part] > Compare.CHECKPOINTS) | self._leads_to_check[part]
@@ -52,6 +52,9 @@ class Hashes:
 
     def _sort_check(self, name: str, check: Checkpoint) -> None:
         run, path, expected, frame = self._run, self._path, self._reference.expected, check.frame
+        # The last frame is one, unless the replay did not get there or compares no pictures there.
+        if name == LAST_FRAME and (run.stopped or run.check_rules[name].level == Compare.CHECKPOINTS):
+            return
         step, old = path.step_of(frame), self._reference.trace.checks.get(name)
         if not old or (expected and not expected.is_untouched(name)):
             self.exact.append(name)
@@ -63,9 +66,3 @@ class Hashes:
                 self._leads_to_check[max(1, step + 1 - BRIEF) : step + 1] = True
             elif stands_for or name != LAST_FRAME:
                 self.exact.append(name)
-
-
-def checkpoints(run: Run) -> dict[str, Checkpoint]:
-    """The last frame is one, unless the replay did not get there or compares no pictures there."""
-    skips_last = run.stopped or not run.has_ended or run.check_rules[LAST_FRAME].level == Compare.CHECKPOINTS
-    return {name: check for name, check in run.trace.checks.items() if name != LAST_FRAME or not skips_last}

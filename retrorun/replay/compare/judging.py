@@ -31,10 +31,9 @@ def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: W
             # The results have only the first of much chance. A run that differs needs all of it.
             if differs and not case.chance.is_whole:
                 raise _OtherChance(reference.whole_chance())
-            if watch or not (differs and _can_be_judged_early(run, reference.trace)):
-                run.finish()
-            if (fitting := run.fitting_chance) and fitting != case.chance:
-                raise _OtherChance(fitting)
+            is_early = not watch and differs and _can_be_judged_early(case, run, reference.trace)
+            if not (is_early or run.finish().has_fitting_chance(case.chance)):
+                raise _OtherChance(run.fitting_chance)
     except _OtherChance as other:
         return judge(replace(case, chance=other.args[0]), reference, with_cause=with_cause, watch=watch)
     try:
@@ -58,11 +57,11 @@ def _differs(run: Run, old: Trace) -> bool:
     return False
 
 
-def _can_be_judged_early(run: Run, old: Trace) -> bool:
-    """That is only after its last anchor, and not with a budget, which may be found too small at the very end."""
-    has_budget = any(isinstance(step.action, ExpectBusy) for step in run.player.script.steps)
+def _can_be_judged_early(case: Case, run: Run, old: Trace) -> bool:
+    """That is only after its last anchor, and not with a budget or with chance that only the very end can settle."""
+    has_budget = any(isinstance(step.action, ExpectBusy) for step in case.script.steps)
     has_late_anchor = any(anchor.origin > old.frames / 2 for anchor in old.anchors)
-    return bool(run.clock_rate) and not (has_budget or has_late_anchor)
+    return bool(run.clock_rate) and not (has_budget or has_late_anchor) and run.has_fitting_chance(case.chance)
 
 
 def judge_leaving_bookmarks(case: Case, reference: Reference) -> Judgement:
@@ -82,17 +81,17 @@ def judge_leaving_bookmarks(case: Case, reference: Reference) -> Judgement:
 
 def _heard(case: Case, run: Run, reference: Reference, with_cause: bool) -> Judgement:
     if run.has_ended:
-        return _settled(Attempt(case, run, reference), reference, with_cause)
+        return _decided(Attempt(case, run, reference), reference, with_cause)
     from retrorun.replay.compare.unaided import TooSoon, Unaided
 
     with suppress(TooSoon), Unaided(case, run) as take:
-        judgement = _settled(Attempt(case, take.run, reference, take), reference, with_cause)
+        judgement = _decided(Attempt(case, take.run, reference, take), reference, with_cause)
         take.confirm(judgement)
         return judgement
     return judge(case, reference, with_cause=with_cause, watch=nullcontext)
 
 
-def _settled(natural: Attempt, reference: Reference, with_cause: bool) -> Judgement:
+def _decided(natural: Attempt, reference: Reference, with_cause: bool) -> Judgement:
     with natural:
         if not (natural.judgement.changes and natural.comparison and reference.case):
             return natural.finish()

@@ -113,7 +113,7 @@ def with_true_chance(judgement: Judgement, comparison: Comparison, old: Take) ->
 
 
 def _unless_alike(case: Case, best: Trace) -> Take | None:
-    """It gives up on a run that looks and sounds just the same to its end, as it does after most small edits."""
+    """It gives up on a run that looks and sounds just the same to its end."""
     with ExitStack() as unless_kept:
         take = unless_kept.enter_context(Take(case))
         while take.step() and take.trace.is_like(best, take.game.frame):

@@ -56,6 +56,7 @@ class SoundRule:
     ) -> None:
         self._machine, self._new, self._old, self._path, self._heard = machine, new, old, alignment, heard
         self._leeway = leeway
+        # The path may go further than the new run has so far. Those steps are not `heard`.
         self._same = np.asarray(new.sounds).take(alignment.new, mode="clip") == np.asarray(old.sounds)[alignment.old]
         # A tune can play on through a load, and so keep a lag that the rest of the game has left behind.
         self._least_ever = np.minimum.accumulate(alignment.least_lag)

@@ -34,10 +34,7 @@ class Debt:
     def __init__(self, game: Session) -> None:
         self.frame_clocks = frame_clocks(game)
         self.frames = 0.0
-        self.is_growing = self.is_large = False
-
-    def forgive(self) -> None:
-        self.frames, self.is_large = 0, False
+        self.is_growing = False
 
     def add(self, slips: Slips | None) -> None:
         """Of one frame."""
@@ -45,7 +42,10 @@ class Debt:
         self.is_growing = abs(correction) > _EACH_FRAME
         owed = self.frames + correction
         self.frames = owed - copysign(_EACH_FRAME, owed) if abs(owed) > _EACH_FRAME else 0
-        self.is_large = abs(self.frames) > _AT_ONCE
+
+    @property
+    def is_large(self) -> bool:
+        return abs(self.frames) > _AT_ONCE
 
 
 def wait_frames(anchor: Anchored) -> range:
@@ -63,7 +63,7 @@ def lateness(new: Trace, old: Trace) -> list[int]:
 
 def lag_at(frame: int, new: Trace, old: Trace) -> int:
     """By how many frames the anchors so far have put the new build behind."""
-    arrived = len(new.anchors) and min(bisect_right(new.anchors, frame, key=attrgetter("origin")), len(old.anchors))
+    arrived = min(bisect_right(new.anchors, frame, key=attrgetter("origin")), len(old.anchors))
     return new.anchors[arrived - 1].origin - old.anchors[arrived - 1].origin if arrived else 0
 
 
@@ -133,14 +133,14 @@ def keeping_step(
 
 def _following(new: Take | Rehearsal, old: Take) -> Generator[None, None, None]:
     """Yields after each frame of the new take. The old one plays a little ahead, and passes on its score."""
-    ours, led, last = new.game.cpu.probe, new.game.frame, old.trace.frames
+    ours, led = new.game.cpu.probe, new.game.frame
     starts: dict[int, int] = {}  # by the old frame before
     leaders: set[Steering] = set()
     leader = None
     try:
         while True:
             due = new.game.frame - lag_at(new.game.frame, new.trace, old.trace)
-            while led < due + 2 and led < last:
+            while led < min(due + 2, old.trace.frames):
                 if not (leader and leader.frame == led and leader is old.game):
                     if not (leader := old.after(led, is_unseen=True)):
                         break

@@ -54,7 +54,7 @@ class Take(ExitStack):
             return False
         if is_unseen:
             now.pictures[-1] = then.pictures[frame]
-        if then is not now and not now.is_like(then, frame):
+        if not now.is_like(then, frame):
             raise Unlike(then)
         if self.probe and self.probe.level:
             self.instructions.append(self.probe.instructions)

@@ -18,7 +18,7 @@ class TooSoon(Exception):
 
 
 class Unaided(Take):
-    """It takes over from a run that has `begun` and then stopped. Raises `TooSoon`."""
+    """It takes over from a run that has `begun` and then stopped."""
 
     def __init__(self, case: Case, begun: Run) -> None:
         super().__init__(case, begun.trace)
@@ -26,7 +26,6 @@ class Unaided(Take):
             on_error.push(self)
             self.reach(begun.trace.frames)
             self.trace, self.run.blank = self.run.trace, begun.blank
-            self._check_chance()
             on_error.pop_all()
 
     def confirm(self, judgement: Judgement) -> None:
@@ -37,9 +36,5 @@ class Unaided(Take):
             self.game.machine.is_unseen = True
             if any(isinstance(fault, Crash) for fault in faults_of(self.run.finish())):
                 raise TooSoon
-        self._check_chance()
-
-    def _check_chance(self) -> None:
-        self.run.note_chance()
-        if self.run.fitting_chance not in (None, self.case.chance):
+        if not self.run.has_fitting_chance(self.case.chance):
             raise TooSoon

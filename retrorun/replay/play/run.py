@@ -78,11 +78,11 @@ class Run:
         self.frames.close()
         self.game.close()
 
-    def note_chance(self) -> None:
-        """So far. It is done at the end too, since the game may then be played further."""
-        if (chance := self.game.chance) and not self.has_ended:
-            self.was_given_chance = chance.has_replaced()
-            self.fitting_chance = chance.fitting() if self.was_given_chance else None
+    def has_fitting_chance(self, given: Chance) -> bool:
+        """So far. If not, `fitting_chance` is what it should be given."""
+        if not self.has_ended:
+            self._note_chance()
+        return self.fitting_chance in (None, given)
 
     def compares_nothing(self) -> bool:
         """So far."""
@@ -130,10 +130,15 @@ class Run:
         except Failure as failure:
             self.stopped = failure
         self.exit_fault, self.notices = game.exit_fault, list(game.notices)
-        self.note_chance()
+        self._note_chance()  # now, since the game may be played further
         trace.side_files = game.side_files.hashes()
         self._check(LAST_FRAME)
         self.has_ended = True
+
+    def _note_chance(self) -> None:
+        if chance := self.game.chance:
+            self.was_given_chance = chance.has_replaced()
+            self.fitting_chance = chance.fitting() if self.was_given_chance else None
 
     def _check(self, name: str) -> None:
         game, rules = self.game, self.player.rules

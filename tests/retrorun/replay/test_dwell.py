@@ -28,7 +28,7 @@ def any_write(chance):
 
 
 def colours_now(memory, x, y):
-    """From the 6561's data sheet. The places count from the window's corner, and those above it are border."""
+    """For plain cells. The places count from the window's corner, and those above it are border."""
     cell, register = np.maximum(y, 0) // 8 * COLUMNS + x // 8, memory[0x900F]
     is_set = memory[GLYPHS + 8 * (memory[SCREEN + cell] % 64).astype(int) + y % 8] >> 7 - x % 8 & 1
     inside = np.where(is_set == register >> 3 & 1, memory[COLOURS + cell] & 7, register >> 4)
