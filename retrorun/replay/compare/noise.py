@@ -2,10 +2,11 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from loaders.common.wording import banked_address
 from machines import Error, Failure
@@ -27,6 +28,13 @@ _STRIDE = 4  # bytes between reads that go through data in order
 _CONTEXT = 6  # bytes that must be alike, for a place in a build with no symbols
 
 
+class _Read(NamedTuple):
+    frame: int
+    spot: Spot  # of the old build's instruction
+    address: int | None  # None while other code is there
+    value: int
+
+
 def find_noise(new: Take, old: Take, start: int, frames: int) -> tuple[Noise, ...]:
     """It looks from `start` to `frames`. The evidence is the old build's alone, so a stale pointer is no noise."""
     opcodes = old.finish().game.cpu.probe.first_opcodes()
@@ -34,6 +42,8 @@ def find_noise(new: Take, old: Take, start: int, frames: int) -> tuple[Noise, ..
     places = {spot: place for spot in readers if (place := _same_place(old.go_to(0), new.go_to(0), spot))}
     # Where chance does not choose the bytes, they make the same level for every player, and other bytes another.
     by_chance = _chosen_by_chance(old, places, frames)
+    if by_chance and _read_the_same(new, old, {spot: places[spot] for spot in by_chance}, frames):
+        return ()
     # Such places only explain a failure, which is not worth a long search.
     reads = _reads(old, old.case, by_chance, old.trace.frames, _MOST_READS)
     reads = reads or _reads(old, old.case, places, frames, _MOST_HITS)
@@ -54,29 +64,48 @@ def _chosen_by_chance(take: Take, spots: Collection[Spot], frames: int) -> list[
     return [spot for spot in ours if any(a[1] != b[1] for a, b in zip(ours[spot], theirs[spot], strict=False))]
 
 
+def _read_the_same(new: Take, old: Take, places: Mapping[Spot, str], frames: int) -> bool:
+    """Where only a few bytes have changed, chance may well have missed them."""
+    ours = _each_read(new, new.case, places, frames, _MOST_READS)
+    theirs = _each_read(old, old.case, {spot: banked_address(*spot) for spot in places}, frames, _MOST_READS)
+    return all(a and b and a[1:] == b[1:] for a, b in itertools.zip_longest(ours, theirs))
+
+
 def _reads(
     take: Take, case: Case, spots: Collection[Spot], frames: int, most: int, *, is_enough: bool = False
 ) -> dict[Spot, _Reads]:
     """A place that makes `most` reads is left out, unless that `is_enough`."""
     reads: dict[Spot, _Reads] = {spot: {} for spot in spots}
-    if not spots:
-        return reads
-    twin = take.twin_of(case)
+    counts = Counter[Spot]()
+    for read in _each_read(take, case, {spot: banked_address(*spot) for spot in spots}, frames, most):
+        counts[read.spot] += 1
+        if read.address is not None:
+            reads[read.spot][read.frame, read.address] = read.value
+    return {spot: its for spot, its in reads.items() if is_enough or counts[spot] < most}
+
+
+def _each_read(take: Take, case: Case, places: Mapping[Spot, str], frames: int, most: int) -> Iterator[_Read]:
+    """Up to so many from each place. It plays no further than it is asked to."""
+    if not places:
+        return
+    twin, made = take.twin_of(case), list[_Read]()
     game, counts = twin.game, Counter[Spot]()
 
     def note(spot: Spot, stop: Stop) -> None:
-        if operand := game.cpu.disassemble(stop.pc).reads:
-            at = operand_address(game, operand)
-            reads[spot][game.frame, at] = game.cpu.peek(at, 1)[0]
+        operand = game.cpu.disassemble(stop.pc).reads
+        at = operand_address(game, operand) if operand else None
+        made.append(_Read(game.frame, spot, at, 0 if at is None else game.cpu.peek(at, 1)[0]))
         counts[spot] += 1
         if counts[spot] == most:
             watches.pop(spot)()
 
-    watches = {spot: game.watch(banked_address(*spot), partial(note, spot)) for spot in spots}
+    watches = {spot: game.watch(place, partial(note, spot)) for spot, place in places.items()}
     with suppress(Failure):
         while watches and game.frame < min(frames, take.trace.frames):
             twin.advance(is_unseen=True)
-    return {spot: its for spot, its in reads.items() if is_enough or spot in watches}
+            yield from made
+            made.clear()
+    yield from made
 
 
 def _readers_of_code(take: Take, opcodes: Mapping[Spot, int], start: int, frames: int) -> list[Spot]:

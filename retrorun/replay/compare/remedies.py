@@ -15,7 +15,6 @@ from retrorun.replay.compare.symptom import Lookout
 from retrorun.replay.compare.take import Take
 from retrorun.replay.language import steps
 from retrorun.replay.play.case import Case
-from retrorun.replay.results.trace import Trace
 from retrorun.session.chance import NO_CHANCE
 
 _BEFORE_STEERING = 200  # frames before the builds part, since equal counts of instructions can hide a few cycles
@@ -92,9 +91,7 @@ def with_old_noise(judgement: Judgement, comparison: Comparison, old: Take) -> T
     if not (noise := find_noise(comparison.takes[0], old, first, last)):
         return None
     case = replace(judgement.case.as_played(judgement.new), noise=noise)
-    if all(each.is_chance for each in noise):
-        return _unless_alike(case, judgement.new)
-    return _unless_hopeless(case, judgement, comparison)
+    return Take(case) if all(each.is_chance for each in noise) else _unless_hopeless(case, judgement, comparison)
 
 
 def _is_one_still_object(change: Change) -> bool:
@@ -110,18 +107,6 @@ def with_true_chance(judgement: Judgement, comparison: Comparison, old: Take) ->
     if not (chance and judgement.was_given_chance and chance.tells_time(given)):
         return None
     return _unless_hopeless(replace(judgement.case.as_played(judgement.new), chance=NO_CHANCE), judgement, comparison)
-
-
-def _unless_alike(case: Case, best: Trace) -> Take | None:
-    """It gives up on a run that looks and sounds just the same to its end."""
-    with ExitStack() as unless_kept:
-        take = unless_kept.enter_context(Take(case))
-        while take.step() and take.trace.is_like(best, take.game.frame):
-            pass
-        if take.run.has_ended and take.trace.frames == best.frames:
-            return None
-        unless_kept.pop_all()
-    return take
 
 
 def _unless_hopeless(case: Case, best: Judgement, comparison: Comparison) -> Take | None:
