@@ -124,6 +124,8 @@ class Machine(ABC):
     picture_key = sound_key = 0
     # Whoever will not look at the next frames may say so. A machine may then leave `pixels` out of date.
     is_unseen = False
+    # So may whoever will not listen. Then `samples` may be wrong until a state is restored, but not `sound_writes`.
+    is_unheard = False
 
     # The sound hardware's registers by number, and those among them by which a CPU can shape a wave itself.
     sound_registers: Mapping[int, str] = {}

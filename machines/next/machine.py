@@ -134,7 +134,7 @@ class Next(Machine):
     def _run(self, how: int) -> Stop | None:
         if "loaded" in self.storage.volatile:  # the loader's word of the program that it put in memory
             self.events.append(Event("file", self.storage.volatile.pop("loaded").decode(errors="replace")))
-        self._host.is_unseen = self.is_unseen
+        self._host.is_unseen, self._host.is_unheard = self.is_unseen, self.is_unheard
         while True:
             pc = self.cpu["pc"] if how == run.STEP else 0
             outcome = run.command(self.state, self.probe.counters, how, 0, 0)

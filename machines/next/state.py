@@ -268,6 +268,7 @@ class Host(Record):
     reset_wanted: int
     hidden_layers: int
     is_unseen: int
+    is_unheard: int
     sprites_placed: int  # whether `placed` is up to date
     placed_count: int
     placed: list[PlacedSprite] = array(128)

@@ -130,7 +130,7 @@ class Vic20Machine(Machine):
     def _run_vic(self, frame_over: bool) -> int:
         if self.dwell.row_count:
             linger(self.state, frame_over)
-        return run_vic(self.state, frame_over, not self.is_unseen)
+        return run_vic(self.state, frame_over, not self.is_unseen, not self.is_unheard)
 
     def _handle(self, reason: int, stepping: bool) -> Stop | None:
         host = self.m.host
@@ -284,7 +284,7 @@ class Vic20Machine(Machine):
                 self.memory[at] = value
             elif bus.VIC <= at < bus.EXPANSION_IO:
                 run.access_chip(self.state, at, value)
-                run_vic(self.state, False, True)
+                run_vic(self.state, False, True, True)
             elif self._banking:
                 run.access_chip(self.state, at, value)
                 self._write_cartridge()

@@ -25,11 +25,11 @@ def _store_what_cannot_show(m: Vic20, index: int, end: int, shown: int) -> int:
 
 
 @inline
-def _write_sound(m: Vic20, cycle: int, register: int, value: int) -> None:
+def _write_sound(m: Vic20, cycle: int, register: int, value: int, is_heard: bool) -> None:
     host = m.host
     heard = value & 0x0F if register == vic_sound.VOLUME else value
     if vic_sound.FIRST_VOICE <= register < vic_sound.VOLUME + (heard != m.sound.volume):
-        vic_sound.write_register(m.sound, host.edges, cycle, register, heard)
+        vic_sound.write_register(m.sound, host.edges, cycle, register, heard, is_heard)
         at = host.sound_write_count & LOG_SIZE // 2 - 1
         host.sound_writes[at] = register << 8 | heard
         host.sound_moments[at] = min((cycle << 16) // (m.frame_end - m.frame_start), 0xFFFF)
@@ -37,7 +37,7 @@ def _write_sound(m: Vic20, cycle: int, register: int, value: int) -> None:
 
 
 @entry
-def run_vic(state: Annotated[State, Vic20], frame_over: bool, is_seen: bool) -> int:
+def run_vic(state: Annotated[State, Vic20], frame_over: bool, is_seen: bool, is_heard: bool) -> int:
     """Returns the number of samples in the last whole frame."""
     m: Vic20 = state[0]
     video, sound, host, memory, shades = m.video, m.sound, m.host, m.host.vic_memory, m.host.shades
@@ -54,7 +54,7 @@ def run_vic(state: Annotated[State, Vic20], frame_over: bool, is_seen: bool) -> 
             vic_video.next_line(video, memory, shades, lines, is_seen)
             line_start += video.line_cycles
         if index >= logged or vic_video.changes_fetches(video, address):
-            vic_video.fetch_until(video, memory, cycle - line_start)
+            vic_video.fetch_until(video, memory, cycle - line_start, is_seen)
         if index >= logged:
             break
         index += 1
@@ -62,7 +62,7 @@ def run_vic(state: Annotated[State, Vic20], frame_over: bool, is_seen: bool) -> 
         if address >> 4 != vic_video.REGISTERS >> 4:
             vic_video.store(memory, address, value)
             continue
-        _write_sound(m, cycle, register, value)
+        _write_sound(m, cycle, register, value, is_heard)
         if register >= vic_video.AUXILIARY:
             vic_video.write_colours(video, shades, cycle - line_start, register, value)
         else:
@@ -70,9 +70,9 @@ def run_vic(state: Annotated[State, Vic20], frame_over: bool, is_seen: bool) -> 
             shown = vic_video.blocks_shown(video)
     vic_video.paint_until(video, shades, shades.last_change)
     host.logged = 0
-    vic_sound.play_until(sound, host.edges, now)
+    vic_sound.play_until(sound, host.edges, now, is_heard)
     if frame_over:
-        vic_sound.finish_frame(sound, frame_cycles)
+        vic_sound.finish_frame(sound, frame_cycles, is_heard)
         if video.ntsc:
             interlaced = video.registers[vic_video.LEFT] & _INTERLACE
             lines = SHORT_FIELD if lines == LONG_FIELD else LONG_FIELD if interlaced else NTSC_LINES

@@ -95,16 +95,17 @@ def _play_voice(sound: Sound, edges: Edges, end: int, number: int, is_noise: boo
 
 
 @outline
-def play_until(sound: Sound, edges: Edges, end: int) -> None:
-    for number in range(_NOISE):
-        _play_voice(sound, edges, end, number, False)
-    _play_voice(sound, edges, end, _NOISE, True)
+def play_until(sound: Sound, edges: Edges, end: int, is_heard: bool) -> None:
+    if is_heard:
+        for number in range(_NOISE):
+            _play_voice(sound, edges, end, number, False)
+        _play_voice(sound, edges, end, _NOISE, True)
     sound.cycle = end
 
 
 @inline
-def write_register(sound: Sound, edges: Edges, cycle: int, register: int, value: int) -> None:
-    play_until(sound, edges, cycle)
+def write_register(sound: Sound, edges: Edges, cycle: int, register: int, value: int, is_heard: bool) -> None:
+    play_until(sound, edges, cycle, is_heard)
     if register == VOLUME:
         high = 1  # the output rests above ground, so a change of volume alone is heard
         for number in range(4):
@@ -116,12 +117,12 @@ def write_register(sound: Sound, edges: Edges, cycle: int, register: int, value:
 
 
 @inline
-def finish_frame(sound: Sound, cycles: int) -> None:
+def finish_frame(sound: Sound, cycles: int, is_heard: bool) -> None:
     """The voices may have played a few cycles more than the frame has. Those belong to the next."""
     position = sound.phase + cycles * sound.cycle_length
     count = min(max(position >> _FRACTION, 0), MOST_SAMPLES - 4)
     level, low_passed, offset = sound.level, sound.low_passed, sound.offset
-    for sample in range(count):
+    for sample in range(count * is_heard):
         level += wide(sound.steps[sample]) * _GAIN
         sound.steps[sample] = 0
         low_passed = level * _LOW_PASS + low_passed * (4096 - _LOW_PASS) >> 12

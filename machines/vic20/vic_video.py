@@ -168,8 +168,8 @@ def _first_bytes(count: int) -> int:
 
 
 @inline
-def fetch_until(video: Video, memory: U8, cycle: int) -> None:
-    """Runs the counters and fetches up to and including a cycle of this line."""
+def fetch_until(video: Video, memory: U8, cycle: int, is_seen: bool) -> None:
+    """Runs the counters and, if the line is seen, the fetches up to and including a cycle of this line."""
     previous = video.cycle
     if cycle <= previous:
         return
@@ -190,6 +190,14 @@ def fetch_until(video: Video, memory: U8, cycle: int) -> None:
     if due <= done:
         return
     video.fetches = due
+    if video.row_line == _cell_height(video) - 1 and due >> 1 > done >> 1:
+        video.row_step = due >> 1
+    if is_seen:
+        _fetch(video, memory, done, due)
+
+
+@inline
+def _fetch(video: Video, memory: U8, done: int, due: int) -> None:
     screen, glyph_line, height = _screen(video) + video.row_address, _glyph_line(video), _cell_height(video)
     first, end = (done + 1) >> 1, (due + 1) >> 1
     copy_some_bytes(video.codes, memory, screen & 0x3FFF, first, end)
@@ -203,8 +211,6 @@ def fetch_until(video: Video, memory: U8, cycle: int) -> None:
         store_word(video.glyphs, eight, glyphs & fetched | load_word(video.glyphs, eight) & ~fetched)
     if done & 1:  # the run before ended between a code and its glyph
         video.glyphs[done >> 1 & 31] = memory[glyph_line + wide(video.codes[done >> 1 & 31]) * height]
-    if video.row_line == height - 1 and due >> 1 > done >> 1:
-        video.row_step = due >> 1
 
 
 @inline
@@ -320,7 +326,7 @@ def shows_between(video: Video, memory: U8, address: int, left: int, right: int)
 
 @inline
 def finish_line(video: Video, memory: U8, shades: Shades, is_seen: bool) -> None:
-    fetch_until(video, memory, video.line_cycles - 1)
+    fetch_until(video, memory, video.line_cycles - 1, is_seen)
     y = video.line - video.first_line
     if video.painted:
         paint_until(video, shades, _DOTS)

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from machines.common import chance as reads
 from machines.common.machine import HasChance
-from machines.common.record import I64, U32, U64
+from machines.common.record import I64, U32, U64, Marks
 from retrorun.session.container import pack, unpacking
 
 VERSION = 1
 MOST_NOTED = 4 << 20
 MOST_STORED, STORED_EACH_FRAME = 8192, 4  # for each source: whichever comes to more
+_UNTALLIED = 4096  # reads
 _EVIDENCE, _STEADY = 8, 4  # reads from one place; and different values, of which so few are no chance
 
 
@@ -36,11 +36,30 @@ class Read(NamedTuple):
     true: int
 
 
+class _Tally(NamedTuple):
+    """Of the start of a log, so that going back to a state need not go through all of it."""
+
+    length: int
+    used: I64  # of each source
+    waits: Marks  # by source and opcode
+
+    def plus(self, log: "array[int]", length: int) -> "_Tally":
+        more = np.frombuffer(log[self.length : length], np.uint64)
+        used = np.bincount(_field(more, reads.SOURCE_SHIFT, 15), minlength=reads.MOST_SOURCES)
+        waits, shown = self.waits.copy(), more[_field(more, reads.WAIT_SHIFT, 1) != 0]
+        waits[_field(shown, reads.SOURCE_SHIFT, 15), _field(shown, reads.OPCODE_SHIFT, 255)] = True
+        return _Tally(length, self.used + used, waits)
+
+
+_NO_TALLY = _Tally(0, np.zeros(reads.MOST_SOURCES, np.int64), np.zeros((reads.MOST_SOURCES, 256), bool))
+
+
 class Noted(NamedTuple):
     """The log at one moment. It shares its array with later moments."""
 
     reads: "array[int]"
     length: int
+    tally: _Tally = _NO_TALLY
 
 
 NOTHING_NOTED = Noted(array("Q"), 0)
@@ -49,25 +68,28 @@ NOTHING_NOTED = Noted(array("Q"), 0)
 class ChanceLog:
     def __init__(self, machine: HasChance) -> None:
         self.tap, self._sources, self._clocks = machine.chance, machine.chance_sources, machine.chance_clocks
-        self._given = NO_CHANCE
+        self._given, self._given_waits = NO_CHANCE, _NO_TALLY.waits
         self._offers: dict[int, U32] = {}
         self.noted = Noted(array("Q"), 0)
         self._used: dict[int, int] = {}  # of each offer
 
     def give(self, chance: Chance) -> None:
         """From power-on, each source gives these values in turn, and then its true ones."""
-        self._given = chance
+        self._given, self._given_waits = chance, _NO_TALLY.waits.copy()
+        for source, name in enumerate(self._sources):
+            self._given_waits[source, list(chance.waits.get(name, b""))] = True
         numbered = enumerate(self._sources)
         self._offers = {n: np.frombuffer(chance.values[name], "<u4") for n, name in numbered if name in chance.values}
         self.restore(self.noted)
 
     def end_frame(self) -> None:
         """Call it when `tap.count` is not 0."""
-        tap, (log, length) = self.tap, self.noted
+        tap, (log, length, tally) = self.tap, self.noted
         if length < MOST_NOTED:
             log = log if length == len(log) and length else log[:length]
             log.frombytes(tap.reads[: tap.count].tobytes())
-            self.noted = Noted(log, len(log))
+            tally = tally if len(log) < tally.length + _UNTALLIED else tally.plus(log, len(log))
+            self.noted = Noted(log, len(log), tally)
         for source in self._offers:
             if used := tap.used.item(source):
                 self._offer(source, self._used[source] + used)
@@ -75,17 +97,16 @@ class ChanceLog:
         tap.used.fill(0)
 
     def restore(self, noted: Noted) -> None:
-        self.noted, log = noted, self._log(noted)
-        self.tap.waits[:] = self._waits(log)
+        self.noted, tally = noted, noted.tally.plus(noted.reads, noted.length)
+        self.tap.waits[:] = tally.waits | self._given_waits
         self.tap.count = self.tap.used[:] = self.tap.polls[:] = self.tap.offered[:] = 0
-        used = np.bincount(_field(log, reads.SOURCE_SHIFT, 15), minlength=reads.MOST_SOURCES)
         for source in self._offers:
-            self._offer(source, int(used[source]))
+            self._offer(source, int(tally.used[source]))
 
     def taken(self) -> Chance:
         """The values that the game got, leaving out those that its waiting loops saw."""
         log = self._log(self.noted)
-        waits, sources = self._waits(log), _field(log, reads.SOURCE_SHIFT, 15)
+        waits, sources = self._waits(), _field(log, reads.SOURCE_SHIFT, 15)
         counts = ~waits[sources, _field(log, reads.OPCODE_SHIFT, 255)]
         values = {
             name: _field(log[counts & (sources == number)], 0, 0xFFFFFF).astype("<u4").tobytes()
@@ -97,7 +118,7 @@ class ChanceLog:
 
     def since(self, earlier: Noted) -> list[Read]:
         log = self._log(self.noted)
-        waits, log = self._waits(log), log[earlier.length :]
+        waits, log = self._waits(), log[earlier.length :]
         log = log[~waits[_field(log, reads.SOURCE_SHIFT, 15), _field(log, reads.OPCODE_SHIFT, 255)]]
         return [
             Read(
@@ -124,7 +145,7 @@ class ChanceLog:
         Giving them would hide a change if the true values have become steady, or if a clock's lie elsewhere.
         """
         log = self._log(self.noted)
-        log = log[~self._waits(log)[_field(log, reads.SOURCE_SHIFT, 15), _field(log, reads.OPCODE_SHIFT, 255)]]
+        log = log[~self._waits()[_field(log, reads.SOURCE_SHIFT, 15), _field(log, reads.OPCODE_SHIFT, 255)]]
         places = _field(log, reads.ADDRESS_SHIFT, 0xFFFF) << 4 | _field(log, reads.SOURCE_SHIFT, 15)
         unfit = set()
         for place in np.flatnonzero(np.bincount(places) >= _EVIDENCE).tolist():
@@ -142,13 +163,9 @@ class ChanceLog:
         self.tap.values[source, : len(coming)] = coming
         self.tap.offered[source] = len(coming)
 
-    def _waits(self, log: U64) -> NDArray[np.bool_]:
-        waits = np.zeros((reads.MOST_SOURCES, 256), bool)
-        for source, name in enumerate(self._sources):
-            waits[source, list(self._given.waits.get(name, b""))] = True
-        shown = log[_field(log, reads.WAIT_SHIFT, 1) != 0]
-        waits[_field(shown, reads.SOURCE_SHIFT, 15), _field(shown, reads.OPCODE_SHIFT, 255)] = True
-        return waits
+    def _waits(self) -> Marks:
+        log, length, tally = self.noted
+        return tally.plus(log, length).waits | self._given_waits
 
     @staticmethod
     def _log(noted: Noted) -> U64:

@@ -14,7 +14,7 @@ from loaders.common.loader import Boot
 from loaders.common.wording import suggest
 from machines import Error, Failure
 from machines.common.machine import PAD, Access, HasChance, HasCpu, HasMouse, Stop, View
-from machines.common.probe.helm import Slips
+from machines.common.probe.slips import Slips
 from machines.common.record import I16, U8
 from machines.common.storage import Saves
 from retrorun.project.file import Project

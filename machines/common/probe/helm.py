@@ -1,28 +1,10 @@
 """The Python side of `steering`, reached as `probe.helm`."""
 
-from itertools import accumulate
-
-import numpy as np
-
 from machines.common.probe import records as r
 from machines.common.probe.records import MOST_SLIPS, SCORE, Helm
-from machines.common.record import I64
-
-# Rows of a clock and a number of clocks. After the first instruction that ends at or after that clock, the CPU is held
-# for so many, or hurried if they are negative.
-Slips = I64
-NO_SLIPS: Slips = np.zeros((0, 2), np.int64)
+from machines.common.probe.slips import NO_SLIPS, Slips
 
 _MOST_TIMELESS, _LONGEST_LOAD = 256, 1 << 19  # instructions
-
-
-def slip_at_once(clocks: int) -> Slips:
-    return np.array([[0, clocks]], np.int64)
-
-
-def furthest(slips: Slips) -> int:
-    """By how many clocks, at most, these have put the CPU ahead or behind."""
-    return max(map(abs, accumulate(slips[:, 1].tolist()))) if len(slips) else 0
 
 
 class Steering:

@@ -46,7 +46,7 @@ def end_frame(m: Board, clocks: int) -> None:
     sound = m.sound
     count, sound.phase = divmod(sound.phase % _SAMPLE_THIRDS + 3 * clocks, _SAMPLE_THIRDS)
     sound.sample_count = count
-    for side in range(2):
+    for side in range(0 if m.host.is_unheard else 2):
         level, average = sound.levels[side], sound.averages[side]
         for index in range(count & MOST_SAMPLES - 1):
             level += wide(sound.steps[index, side])

@@ -42,7 +42,7 @@ def _run(m: Board, number: int, steps: int) -> None:
 def catch_up(m: Board, time: int) -> None:
     steps = (time - m.sound.ay_due) // _STEP_CLOCKS + 1
     if steps > 0:
-        for number in range(3):
+        for number in range(0 if m.host.is_unheard else 3):
             _run(m, number, steps)
         m.sound.ay_due += steps * _STEP_CLOCKS
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from machines import Failure
-from machines.common.probe.helm import furthest
+from machines.common.probe.slips import furthest
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.reference import Reference
 from retrorun.replay.language import steps

@@ -1,19 +1,17 @@
 """A steered run, and the twin that runs free beside it."""
 
-from collections import deque
 from dataclasses import replace
 
 import numpy as np
 
 from machines.common.probe.reading import Level
+from machines.common.probe.slips import NO_SLIPS, in_all
 from machines.common.record import I64, Marks
 from retrorun.replay.compare.gaps import Gap, cuts_a_tone, keeps_pace, loses_nothing, shows_nothing_new
+from retrorun.replay.compare.standing import Standing
 from retrorun.replay.compare.steering import Debt
 from retrorun.replay.compare.take import Take
-from retrorun.replay.results.trace import Pixels
 from retrorun.session.session import Session
-
-STANDS = 8  # frames. A split that is placed by polling jitters, and may by luck differ for a few
 
 Told = dict[int, int]  # the last word that each register of the sound chip was given
 
@@ -29,7 +27,7 @@ class Pair:
         self.free.game.cpu.probe.start(Level.INSTRUCTIONS)
         self.frame = start.frame
         self.told = [_told_in(take, 0, start.frame) for take in (steered, before)]
-        self.differing: deque[list[Pixels]] = deque(maxlen=STANDS)  # both pictures, for as long as they have differed
+        self.differing = Standing(steered.game.machine.pixels)
         self.lag = _Lag(steered, 0)
         for each in range(1, start.frame + 1):
             self.lag.end_frame(each, 0, steered.trace.pictures[each])
@@ -88,7 +86,7 @@ class _Lag:
     def end_frame(self, frame: int, more_writes: int, theirs: int) -> None:
         """`theirs` is the hash of the twin's picture."""
         debt, ours = self._debt, self._steered.trace.pictures[frame]
-        debt.add(self._steered.case.slips.get(frame - 1))
+        debt.add(in_all(self._steered.case.slips.get(frame - 1, NO_SLIPS)))
         self._writes_owed += more_writes
         self._unlike = self._unlike + 1 if theirs != ours or self._writes_owed else 0
         if self._has_stood and self._seen.isdisjoint((ours, theirs)):

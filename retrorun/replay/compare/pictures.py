@@ -17,8 +17,9 @@ from machines.common.dwell import MOST_PIXELS, WHOLE
 from machines.common.record import I32, Marks
 from retrorun.replay.compare.alignment import HALF_SECOND, Alignment, Wait
 from retrorun.replay.compare.changes import BRIEF, Flicker
-from retrorun.replay.compare.grouping import grown
+from retrorun.replay.compare.grouping import Groups, grown
 from retrorun.replay.compare.patches import box_of
+from retrorun.replay.compare.patience import Patience
 from retrorun.replay.compare.reel import REACH, PlayedReel, Reel
 from retrorun.replay.compare.strain import COMMON, COMMON_WITHIN, Strain
 from retrorun.replay.compare.unlike import Unlikeness
@@ -29,7 +30,7 @@ from retrorun.replay.results.trace import Pixels
 _CLOSE, _ABOUT = WHOLE * 15 // 100, WHOLE * 60 // 100
 _FEW = 64  # pixels
 SPECK = 8000  # so small a part of the screen: two cycles of a VIC-20's beam
-_PATIENCE = 3  # looks in a row that excuse nothing, before we stop looking for a while
+_MOST_GLANCES = 7  # in a row
 
 
 class Unknown(Exception):
@@ -59,15 +60,16 @@ class _Side(NamedTuple):
 
 
 class PictureRule:
-    """Give it the steps whose hashes differ, in order."""
+    """Give it the steps whose hashes differ, in order. Where `groups` has a change, nothing needs a closer look."""
 
-    def __init__(self, new: PlayedReel, old: Reel, in_step: Callable[[int], bool]) -> None:
-        self._new, self._old, self._in_step = new, old, in_step
+    def __init__(self, new: PlayedReel, old: Reel, in_step: Callable[[int], bool], groups: Groups) -> None:
+        self._new, self._old, self._in_step, self._groups = new, old, in_step, groups
         self._can_look = new.take.has_beam and isinstance(old, PlayedReel)
         self.excused = 0  # steps
         self.late = 0  # of those, the ones that show a picture of the frame before or after
         self._suspects: deque[Marks] = deque(maxlen=BRIEF - 1)  # of the steps just before
-        self._last_step = self._fruitless = self._resting_until = self._next_length_check = self._speck_until = 0
+        self._last_step = self._glances = self._next_length_check = self._speck_until = 0
+        self._patience = Patience(len(new.take.game.machine.pixels))
         self._last_was_wrong = False
         self._lasting: Marks | None = None  # a change that has stood still, and needs no more than a glance
         self._compared: Unlikeness | None = None  # the two pictures of this step
@@ -79,8 +81,7 @@ class PictureRule:
         """Before the first step, and whenever the path has grown."""
         self._alignment, self._equal, self._waits = alignment, equal, deque(alignment.waits)
 
-    def wrong(self, step: int, masks: Sequence[Box], known: Callable[[], Sequence[Box]]) -> Marks | None:
-        """`known` gives where a change has been found already, so that nothing there needs a closer look."""
+    def wrong(self, step: int, masks: Sequence[Box], *, is_checkpoint: bool) -> Marks | None:
         path = self._alignment
         new, old = (
             _Side(reel, int(frames[step]), frames[step] != frames[step - 1])
@@ -91,9 +92,12 @@ class PictureRule:
             self._last_was_wrong, self._lasting = False, None
         self._last_step = step
         self._compared = None
-        if self._lasting is not None and new.moved and old.moved:
-            if np.array_equal(self._differing(new, old, masks), self._lasting):
+        if self._last_was_wrong and new.moved and old.moved:
+            if self._lasting is not None and np.array_equal(self._differing(new, old, masks), self._lasting):
                 return self._lasting
+            if not is_checkpoint and (wrong := self._glance(new, old, masks)) is not None:
+                return wrong
+        self._glances = 0
         new.at(1), old.at(1)  # before `_in_step` takes the builds past them
         # Builds whose CPUs have kept in step have no reason to be a frame apart.
         leeway = int(path.leeway[step]) or int(self._can_look and not self._in_step(new.frame))
@@ -103,7 +107,7 @@ class PictureRule:
         found = [marks for marks in suspects if marks is not None]
         for marks in found:
             _cleared(marks, masks)
-        wrong = self._judge(suspects, found, new, old, step, leeway, known) if found else None
+        wrong = self._judge(suspects, found, new, old, step, leeway) if found else None
         if not found:
             self._suspects.clear()
         if wrong is None:
@@ -112,6 +116,17 @@ class PictureRule:
         is_lasting = wrong is not None and len(self._suspects) == BRIEF - 1 and np.array_equal(wrong, self._suspects[0])
         self._lasting = wrong if is_lasting else None
         return wrong
+
+    def _glance(self, new: _Side, old: _Side, masks: Sequence[Box]) -> Marks | None:
+        """All that differs, if that only carries on changes that have gone on for a while."""
+        if self._glances == _MOST_GLANCES or not self._groups.has_old_change():
+            return None
+        differs = self._differing(new, old, masks)
+        if not self._groups.is_carried_on_by(differs):
+            return None
+        self._glances, self._lasting = self._glances + 1, None
+        self._suspects.append(differs)
+        return differs
 
     def flicker(self) -> Flicker | None:
         """Each instance is brief and explained, but a player would see that there are so many."""
@@ -140,7 +155,7 @@ class PictureRule:
         if masks and new.hash not in old.near(leeway):  # the hashes may differ only because the masks do
             if not self._differing(new, old, masks).any():
                 return
-        if self._has_one_lag(step):
+        if self._has_one_lag(step) and not (self.strain.is_doubtful and self._groups):
             differs = self._differing(new, old, masks)
             is_torn = any(torn and torn[-1][0] == new.frame for torn in self._torn)
             self.strain.add(step, (new.picture, old.picture), differs, is_torn=is_torn)
@@ -230,14 +245,7 @@ class PictureRule:
     # Excuses
 
     def _judge(
-        self,
-        suspects: list[Marks | None],
-        found: list[Marks],
-        new: _Side,
-        old: _Side,
-        step: int,
-        leeway: int,
-        known: Callable[[], Sequence[Box]],
+        self, suspects: list[Marks | None], found: list[Marks], new: _Side, old: _Side, step: int, leeway: int
     ) -> Marks | None:
         wrong = found[0] | found[-1]
         if not self._can_look:
@@ -253,16 +261,10 @@ class PictureRule:
             and np.array_equal(wrong, self._suspects[-2])
         ):
             return None
-        if (
-            step >= self._resting_until
-            and (doubtful := _cleared(wrong.copy() if is_speck else wrong > lasting, known())).any()
-        ):
-            asked = [None if s is None else s & doubtful for s in suspects]
-            unexplained = np.zeros_like(wrong) if self.awaits_proof else self._unexplained(asked, new, old, leeway)
-            wrong = wrong > (doubtful > unexplained)
-            self._fruitless = self._fruitless + 1 if unexplained.any() else 0
-            if self._fruitless >= _PATIENCE:
-                self._resting_until = step + 10 * self._fruitless**2
+        if not self._patience.is_resting(step):
+            doubtful = _cleared(wrong.copy() if is_speck else wrong > lasting, self._groups.known(new.frame))
+            if doubtful.any():
+                wrong = wrong > self._excused(suspects, doubtful, new, old, step, leeway)
         if wrong.any():
             return wrong
         self._speck_until = step + 2 * BRIEF if is_speck and lasting.any() else 0
@@ -270,6 +272,16 @@ class PictureRule:
             if marks is not None and marks.any():
                 torn.append((new.frame, box_of(marks)))
         return None
+
+    def _excused(
+        self, suspects: list[Marks | None], doubtful: Marks, new: _Side, old: _Side, step: int, leeway: int
+    ) -> Marks:
+        """Of the doubtful pixels. Under strain the run cannot pass as it is, so not all of them need be shown."""
+        if self.awaits_proof or (self.strain.is_doubtful and self._patience.trusts(step, doubtful)):
+            return doubtful
+        unexplained = self._unexplained([None if s is None else s & doubtful for s in suspects], new, old, leeway)
+        self._patience.note(step, doubtful, is_explained=not unexplained.any())
+        return doubtful > unexplained
 
     def _unexplained(self, suspects: list[Marks | None], new: _Side, old: _Side, leeway: int) -> Marks:
         parts = [

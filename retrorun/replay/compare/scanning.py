@@ -1,4 +1,4 @@
-"""The compiled part of `patches` and `unlike`. It imports little, since an edit there has it compiled again."""
+"""The compiled part of `patches`, `unlike` and `standing`. It imports little, since an edit there compiles it anew."""
 
 from typing import Annotated
 
@@ -71,3 +71,24 @@ def narrow(marks: Annotated[U8, 2], rows: U8, ours: Annotated[U8, 2], theirs: An
             rows[y] = _narrow_row(marks[y], ours[y].view(np.uint16), theirs[y].view(np.uint16))
         elif rows[y]:
             rows[y] = _narrow_row(marks[y], ours[y].view(np.uint32), theirs[y].view(np.uint32))
+
+
+@inline
+def _age(ages: U8, before: U8 | U16, now: U8 | U16, other: U8 | U16) -> None:
+    for x in range(len(ages)):
+        age = np.uint8(min(ages[x], np.uint8(254)) if now[x] == before[x] else 0)
+        ages[x], before[x] = np.uint8(age + np.uint8(1)) if now[x] != other[x] else np.uint8(0), now[x]
+
+
+@entry
+def add_ages(ages: Annotated[U8, 2], before: Annotated[U8, 2], ours: U8, theirs: U8) -> None:
+    """For `Standing`. The pictures are given as bytes, with one or two to a pixel."""
+    first, second, greater = ages[0], ages[1], ages[2]
+    if len(ours) == len(greater):
+        _age(first, before[0], ours, theirs)
+        _age(second, before[1], theirs, ours)
+    else:
+        _age(first, before[0].view(np.uint16), ours.view(np.uint16), theirs.view(np.uint16))
+        _age(second, before[1].view(np.uint16), theirs.view(np.uint16), ours.view(np.uint16))
+    for at in range(len(greater)):
+        greater[at] = max(first[at], second[at])

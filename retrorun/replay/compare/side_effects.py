@@ -98,7 +98,7 @@ class SideEffects:
                 return let_go[0]
             before = stretch
             # A timer that was started at another time may show only much later, so the twin goes on if it can.
-            if pair.differing or stretch.is_more_than_luck():
+            if pair.differing.frames or stretch.is_more_than_luck():
                 pair.let_go()
                 if not self._has_slips(stretch.frames) and (yield from self._skip_while_alike(pair)):
                     beat, before = Beat(), None

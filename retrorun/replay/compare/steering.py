@@ -12,8 +12,9 @@ from dataclasses import replace
 from math import copysign
 from operator import attrgetter
 
-from machines.common.probe.helm import NO_SLIPS, Slips, Steering, furthest
+from machines.common.probe.helm import Steering
 from machines.common.probe.reading import Level
+from machines.common.probe.slips import NO_SLIPS, Slips, furthest, in_all
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.take import Take
 from retrorun.replay.results.trace import Anchored, Trace, picture_hash
@@ -36,9 +37,9 @@ class Debt:
         self.frames = 0.0
         self.is_growing = False
 
-    def add(self, slips: Slips | None) -> None:
+    def add(self, clocks: int) -> None:
         """Of one frame."""
-        correction = sum(slips[:, 1].tolist()) / self.frame_clocks if slips is not None and len(slips) else 0
+        correction = clocks / self.frame_clocks
         self.is_growing = abs(correction) > _EACH_FRAME
         owed = self.frames + correction
         self.frames = owed - copysign(_EACH_FRAME, owed) if abs(owed) > _EACH_FRAME else 0
@@ -125,7 +126,7 @@ def keeping_step(
             # Behind a still picture the game may only be polling for a key. `side_effects` finds that out.
             frame = game.frame
             counted = NO_SLIPS if frame in late else made
-            debt.add(None if pictures[-1] == pictures[-2] else counted)
+            debt.add(0 if pictures[-1] == pictures[-2] else in_all(counted))
             count += len(made)
             helm.expect(late.get(frame + 1))
             yield not (debt.is_large or furthest(counted) > _AT_ONCE * debt.frame_clocks or count > _MOST_SLIPS)

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
-from machines.common.probe.helm import Slips, slip_at_once
 from machines.common.probe.reading import Level
-from machines.common.record import I32, U32, Marks
+from machines.common.probe.slips import Slips, in_all, slip_at_once
+from machines.common.record import I32, U32
 from retrorun.replay.compare.changes import BRIEF
-from retrorun.replay.compare.free_run import STANDS, Pair, Told
+from retrorun.replay.compare.free_run import Pair, Told
 from retrorun.replay.compare.pictures import SPECK, differing
 from retrorun.replay.compare.pitch import LONGEST_SWING, other_paces, other_pitches
 from retrorun.replay.compare.steering import frame_clocks, lag_at
@@ -22,6 +22,7 @@ from retrorun.replay.results.writes import Writes
 from retrorun.session.states import Snapshot
 
 STRETCH = A_WHILE
+_STANDS = 8  # frames. A split that is placed by polling jitters, and may by luck differ for a few
 _LOOKED_AT = 64  # pixels
 _NUDGE = 1 / 2000  # of a frame, at least
 
@@ -57,7 +58,7 @@ class Stretch:
         self.is_luck: bool | None = None  # until that has been asked
 
     def prepare(self) -> None:
-        if not self._starts and len(self._pair.differing) >= BRIEF - 1:
+        if not self._starts and self._pair.differing.frames >= BRIEF - 1:
             self._starts = [game.snapshot() for game in self._games]
 
     def play(self, *, is_last: bool) -> None:
@@ -99,29 +100,19 @@ class Stretch:
         (kept, free), row = self._probes, len(self.frames)
         self._runs[0, row], self._runs[1, row] = kept.runs(self.places), free.runs(self.places)
 
-    def _marks(self, ours: Pixels, theirs: Pixels, frame: int) -> Marks:
-        return differing(ours, theirs, self._rules.at(frame).masks)
-
     def _look(self, frame: int, *, is_checkpoint: bool) -> None:
         recent, (kept, free) = self._pair.differing, (game.machine.pixels for game in self._games)
-        marks = self._marks(kept, free, frame)
-        wrong = int(np.count_nonzero(marks))
-        self._wrong.append(wrong)
+        ages = recent.add(kept, free)
+        for box in self._rules.at(frame).masks:
+            ages[box.area] = 0
+        self._wrong.append(wrong := int(np.count_nonzero(ages)))
         self._pictures[frame] = kept.copy()
-        recent.append([self._pictures[frame], free.copy()])
-        if len(recent) < (BRIEF if is_checkpoint else STANDS) or (self._has_looked and not is_checkpoint):
+        if recent.frames < (BRIEF if is_checkpoint else _STANDS) or (self._has_looked and not is_checkpoint):
             return
-        if wrong <= marks.size // SPECK:
-            return
-        (first_kept, first_free), least = recent[0], max(marks.size // SPECK, wrong // 4)
         # Stripes that roll at another phase differ in most places too, but nowhere stand still.
-        marks &= (first_kept != first_free) & ((kept == first_kept) | (free == first_free))
-        if np.count_nonzero(marks) <= least:
-            return
-        places = np.flatnonzero(marks)
-        kept, free = (np.array([both[side].take(places) for both in recent]) for side in (0, 1))
-        standing = places[(kept != free).all(axis=0) & ((kept == kept[0]).all(axis=0) | (free == free[0]).all(axis=0))]
-        if len(standing) > least:
+        stands = ages >= min(recent.frames, _STANDS)
+        if np.count_nonzero(stands) > max(ages.size // SPECK, wrong // 4):
+            standing = np.flatnonzero(stands)
             self._has_looked = True
             self.is_torn |= self._is_explained(standing[:: len(standing) // _LOOKED_AT + 1], frame)
 
@@ -162,7 +153,7 @@ class Stretch:
         if not (wrong or misheard):
             return True
         made = (self._slips[frame - 1] for frame in self.frames if frame - 1 in self._slips)
-        correction = abs(sum(int(slips[:, 1].sum()) for slips in made)) // len(self.frames)
+        correction = abs(sum(map(in_all, made))) // len(self.frames)
         nudge = max(correction, round(_NUDGE * frame_clocks(kept)))
         start = self._old.go_to(self.frames.start - 1 - self._lag, afresh=False).snapshot()
         return all(self._is_upset(start, clocks, wrong / 4, misheard / 4) for clocks in (nudge, -nudge))
@@ -177,7 +168,8 @@ class Stretch:
                 _listen(game.machine.sound_writes(), told)
                 misheard -= told != self._told[played]
                 if frame in self._pictures:
-                    wrong -= int(np.count_nonzero(self._marks(self._pictures[frame], game.machine.pixels, frame)))
+                    marks = differing(self._pictures[frame], game.machine.pixels, self._rules.at(frame).masks)
+                    wrong -= int(np.count_nonzero(marks))
                 if max(wrong, misheard) <= 0:
                     break
             old.twin.restore(start)

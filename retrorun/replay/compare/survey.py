@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from operator import eq
 
 import numpy as np
@@ -51,8 +50,8 @@ class Survey:
         else:
             assert reference.expected
             self._old_reel = Reel(self._old, reference.expected.film, take.game.machine.pixels)
-        self.rule = PictureRule(self._reel, self._old_reel, pace.in_step)
         self._groups, self._wrong, self._unpassed = Groups(), list[int](), list[str]()
+        self.rule = PictureRule(self._reel, self._old_reel, pace.in_step, self._groups)
         self._looked_at = 0  # the last such step
         self._may_show_rubbish = may_show_rubbish(take)
         self.own_ways: found.OwnWays | None = None
@@ -159,7 +158,7 @@ class Survey:
             self._pace.stop_counting()
         with suppress(Unknown):
             if not self.own_ways:
-                wrong = self.rule.wrong(step, self._rules_at(step).masks, partial(self._groups.known, frame))
+                wrong = self.rule.wrong(step, self._rules_at(step).masks, is_checkpoint=step in self.hashes.ruled)
                 if wrong is None:
                     return
         if wrong is not None and not self.symptom and (picture := self._reel.picture(frame)) is not None:

@@ -96,11 +96,13 @@ class Take(ExitStack):
 
     @cached_property
     def twin(self) -> Twin:
-        """For experiments."""
-        return self.twin_of(self.case)
+        """For experiments. It is heard, since reports play the sound that follows a bookmark."""
+        return self.twin_of(self.case, is_unheard=False)
 
-    def twin_of(self, case: Case) -> Twin:
-        return Twin(self.enter_context(case.as_played(self.trace).power_on()), self.bookmarks)
+    def twin_of(self, case: Case, *, is_unheard: bool = True) -> Twin:
+        game = self.enter_context(case.as_played(self.trace).power_on())
+        game.machine.is_unheard = is_unheard
+        return Twin(game, self.bookmarks)
 
     def go_to(self, frame: int, *, afresh: bool = True) -> Session:
         """Takes the twin to just after a frame, or as far as the guest gets. Unless `afresh`, it may just play on."""

@@ -33,7 +33,7 @@ class Unaided(Take):
         if not (self.run.has_ended or judgement.changes):
             self.game.cpu.probe.stop()
             self.bookmarks.close()
-            self.game.machine.is_unseen = True
+            self.game.machine.is_unseen = self.game.machine.is_unheard = True
             if any(isinstance(fault, Crash) for fault in faults_of(self.run.finish())):
                 raise TooSoon
         if not self.run.has_fitting_chance(self.case.chance):

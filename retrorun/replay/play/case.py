@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from loaders.common.loader import find_loader
 from machines import Error
-from machines.common.probe.helm import Slips, slip_at_once
+from machines.common.probe.slips import Slips, slip_at_once
 from retrorun.project.names import Target, find_target
 from retrorun.replay.language.parsing import read_script
 from retrorun.replay.language.steps import Script

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from machines import Failure
 from machines.common import dwell
 from machines.common.machine import HasBeam, Stop
-from machines.common.probe.helm import Slips
+from machines.common.probe.slips import Slips
 from retrorun.replay.language.steps import Poke
 from retrorun.replay.play.bookmarks import Bookmarks
 from retrorun.replay.results.trace import Pixels

@@ -10,7 +10,7 @@ import numpy as np
 
 from machines import Error, Failure
 from machines.common.machine import HasBeam
-from machines.common.probe.helm import Slips
+from machines.common.probe.slips import Slips
 from retrorun.project.names import Target
 from retrorun.replay.approved import copy_build
 from retrorun.replay.compare.steering import keeping_step

@@ -42,8 +42,8 @@ def test_a_voice_follows_its_shift_register_as_it_is_switched_on_and_off(number,
     values = (0xFE, 0xFE, 0xFD, 0xF8, 0x7E, 0x7C)
     writes = {cycle: chance.choice(values) for cycle in sorted(chance.sample(range(30_000), 150))}
     for cycle, value in writes.items():
-        vic_sound.write_register(sound, EDGES, cycle, vic_sound.FIRST_VOICE + number, value)
-    vic_sound.play_until(sound, EDGES, 30_000)
+        vic_sound.write_register(sound, EDGES, cycle, vic_sound.FIRST_VOICE + number, value, True)
+    vic_sound.play_until(sound, EDGES, 30_000, True)
     assert changes == modelled(number, writes, 30_000) and len(changes) > 50
 
 
@@ -52,10 +52,10 @@ def heard(writes, frames=2, samples=400):
     sound, wave = mirror(power_on(vic_sound.Sound)), []
     sound.cycle_length = SAMPLE // 4
     for cycle, register, value in writes:
-        vic_sound.write_register(sound, EDGES, cycle, register, value)
+        vic_sound.write_register(sound, EDGES, cycle, register, value, True)
     for _ in range(frames):
-        vic_sound.play_until(sound, EDGES, max(sound.cycle, 4 * samples))
-        vic_sound.finish_frame(sound, 4 * samples)
+        vic_sound.play_until(sound, EDGES, max(sound.cycle, 4 * samples), True)
+        vic_sound.finish_frame(sound, 4 * samples, True)
         wave += sound.samples[: sound.sample_count, 0].tolist()
     return np.array(wave)
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from machines.common.probe.helm import furthest
+from machines.common.probe.slips import furthest
 from retrorun.replay.compare import changes as found
 from retrorun.replay.compare.judgement import Verdict
 from retrorun.replay.compare.steering import Steered

@@ -7,8 +7,8 @@ from itertools import zip_longest
 import numpy as np
 
 from machines.common.machine import Access, Stop
-from machines.common.probe.helm import slip_at_once
 from machines.common.probe.reading import Level, Spot
+from machines.common.probe.slips import slip_at_once
 from retrorun.replay.compare.causes.image import Image
 from retrorun.replay.compare.causes.layout import Layout
 from retrorun.replay.compare.causes.sites import in_view, instruction_at, place_at, register_in
