@@ -92,3 +92,14 @@ def add_ages(ages: Annotated[U8, 2], before: Annotated[U8, 2], ours: U8, theirs:
         _age(second, before[1].view(np.uint16), theirs.view(np.uint16), ours.view(np.uint16))
     for at in range(len(greater)):
         greater[at] = max(first[at], second[at])
+
+
+@entry
+def count_at_least(ages: Annotated[U8, 2], least: int) -> int:
+    total = 0
+    for y in range(len(ages)):
+        row, count = ages[y], np.uint16(0)
+        for x in range(len(row)):
+            count = np.uint16(count + (row[x] >= np.uint8(least)))
+        total += wide(count)
+    return total

@@ -13,6 +13,7 @@ from retrorun.replay.compare.changes import BRIEF
 from retrorun.replay.compare.free_run import Pair, Told
 from retrorun.replay.compare.pictures import SPECK, differing
 from retrorun.replay.compare.pitch import LONGEST_SWING, other_paces, other_pitches
+from retrorun.replay.compare.scanning import count_at_least
 from retrorun.replay.compare.steering import frame_clocks, lag_at
 from retrorun.replay.compare.strain import A_WHILE, MOSTLY
 from retrorun.replay.compare.take import Take
@@ -105,14 +106,13 @@ class Stretch:
         ages = recent.add(kept, free)
         for box in self._rules.at(frame).masks:
             ages[box.area] = 0
-        self._wrong.append(wrong := int(np.count_nonzero(ages)))
+        self._wrong.append(wrong := count_at_least(ages, 1))
         self._pictures[frame] = kept.copy()
         if recent.frames < (BRIEF if is_checkpoint else _STANDS) or (self._has_looked and not is_checkpoint):
             return
         # Stripes that roll at another phase differ in most places too, but nowhere stand still.
-        stands = ages >= min(recent.frames, _STANDS)
-        if np.count_nonzero(stands) > max(ages.size // SPECK, wrong // 4):
-            standing = np.flatnonzero(stands)
+        if count_at_least(ages, frames := min(recent.frames, _STANDS)) > max(ages.size // SPECK, wrong // 4):
+            standing = np.flatnonzero(ages >= frames)
             self._has_looked = True
             self.is_torn |= self._is_explained(standing[:: len(standing) // _LOOKED_AT + 1], frame)
 
@@ -155,7 +155,9 @@ class Stretch:
         made = (self._slips[frame - 1] for frame in self.frames if frame - 1 in self._slips)
         correction = abs(sum(map(in_all, made))) // len(self.frames)
         nudge = max(correction, round(_NUDGE * frame_clocks(kept)))
-        start = self._old.go_to(self.frames.start - 1 - self._lag, afresh=False).snapshot()
+        before = self.frames.start - 1 - self._lag
+        start = self._old.state_after(before, then=before + 2 * STRETCH)
+        self._old.twin.restore(start)
         return all(self._is_upset(start, clocks, wrong / 4, misheard / 4) for clocks in (nudge, -nudge))
 
     def _is_upset(self, start: Snapshot, clocks: int, wrong: float, misheard: float) -> bool:

@@ -17,6 +17,7 @@ from retrorun.replay.play.run import Run
 from retrorun.replay.play.twin import Twin
 from retrorun.replay.results.trace import Trace, Unlike, picture_hash
 from retrorun.session.session import Session
+from retrorun.session.states import Snapshot
 
 
 class Take(ExitStack):
@@ -38,6 +39,8 @@ class Take(ExitStack):
         self.instructions: list[int] = []  # run by the end of each frame, for as long as the probe is on
         if self.probe:
             self.probe.start(Level.INSTRUCTIONS)
+        self._awaited = -1
+        self._caught: Snapshot | None = None  # as the run passed that frame
         self._unneeded = _unneeded(case.script, trace) if trace and self.has_beam else []
         self.run.step()  # power-on
         if self.run.trace.pictures[0] != self.trace.pictures[0]:
@@ -58,6 +61,8 @@ class Take(ExitStack):
             raise Unlike(then)
         if self.probe and self.probe.level:
             self.instructions.append(self.probe.instructions)
+        if frame == self._awaited:
+            self._caught = self.game.snapshot()
         return True
 
     def reach(self, frame: int) -> None:
@@ -107,6 +112,11 @@ class Take(ExitStack):
     def go_to(self, frame: int, *, afresh: bool = True) -> Session:
         """Takes the twin to just after a frame, or as far as the guest gets. Unless `afresh`, it may just play on."""
         return self.twin.go_to(min(max(frame, 0), self._end), afresh=afresh)
+
+    def state_after(self, frame: int, *, then: int) -> Snapshot:
+        """Its picture may be out of date. `then` is likely to be asked for next, and is kept if the run passes it."""
+        caught, self._awaited = self._caught, then
+        return caught if caught and caught.frame == frame else self.go_to(frame, afresh=False).snapshot()
 
     def play_to(self, frame: int) -> None:
         """Has the twin play every frame from where it is."""
