@@ -12,6 +12,7 @@ from retrorun.replay.compare.code import RunCode
 from retrorun.replay.compare.gaps import drifts_in, gaps_in
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.reference import Reference
+from retrorun.replay.compare.rehearsal import steering_start
 from retrorun.replay.compare.remedies import (
     Remedy,
     is_beyond_remedy,
@@ -91,9 +92,11 @@ class _Appeal(ExitStack):
 
     def try_steering(self) -> None:
         best, comparison = self.best.judgement, self.best.comparison
-        if not (comparison and self._may_be_remedied() and may_be_steered(best, comparison, self._old)):
+        if not (comparison and self._may_be_remedied() and may_be_steered(best, self._old)):
             return
-        new = self.enter_context(Steered(best, self._old))
+        if not (start := steering_start(best, comparison, self._old)):
+            return
+        new = self.enter_context(Steered(best, self._old, start))
         effects = self._side_effects(new)
         if (take := steer(new, best, comparison, effects)) is new:
             return self._hear(new, effects)
@@ -101,7 +104,7 @@ class _Appeal(ExitStack):
         if take:
             self._hear(take, self._side_effects(take))
         elif effects.let_go_at:
-            self._hear(Take(new.case.let_go_at(effects.let_go_at)), None)
+            self._hear(new.let_go_at(effects.let_go_at), None)
 
     def try_remedy(self, remedy: Remedy) -> None:
         best, comparison = self.best.judgement, self.best.comparison

@@ -33,6 +33,7 @@ class Comparison:
         self._new, self._old = run.trace, reference.trace
         self.takes = take, reference.take  # the new and the old
         self.parted = 0  # the frame of the first change or, if that is sooner, in which the CPUs fell out of step
+        self.first_doubt = 0  # the frame of the first change, or of anything before that may yet be listed
         self._sounded: Sounded | None = None
         self.has_seen_all_effects = False  # of the new timing, since it has played the same game to the end
         self._pace = Pace(*self.takes)
@@ -91,7 +92,9 @@ class Comparison:
 
     def _list(self, changes: list[Change]) -> None:
         self._judgement.changes = sorted(changes, key=lambda change: (not change.is_lasting, change.first))
-        self.parted = min(self._pace.in_step_until(), min((change.first for change in changes), default=0))
+        first = min((change.first for change in changes), default=0)
+        self.parted = min(self._pace.in_step_until(), first)
+        self.first_doubt = min([first, *self._survey.doubts()])
 
     def _certain(self) -> list[Change]:
         """The changes that need no look at a picture or a sound."""

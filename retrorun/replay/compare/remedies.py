@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from itertools import islice
 
 from retrorun.replay.compare.changes import Change, Crash, FalseLine, Flicker, PictureChange, WrongCheckpoint
 from retrorun.replay.compare.comparing import Comparison
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.noise import find_noise
 from retrorun.replay.compare.side_effects import SideEffects
-from retrorun.replay.compare.steering import Rehearsal, Steered, keeping_step, wait_frames
+from retrorun.replay.compare.steering import Steered
 from retrorun.replay.compare.symptom import Lookout
 from retrorun.replay.compare.take import Take
 from retrorun.replay.language import steps
 from retrorun.replay.play.case import Case
 from retrorun.session.chance import NO_CHANCE
 
-_BEFORE_STEERING = 200  # frames before the builds part, since equal counts of instructions can hide a few cycles
-_LATE_START = 0.6  # of the way to the first change
 _BEFORE_NOISE, _AFTER_NOISE = 600, 200  # frames around the first change, in which it is sought
 _LARGEST_OBJECT = 10_000  # pixels
 _MOST_STRAYED = 16  # frames that a remedy may spoil before the first change
@@ -36,33 +33,9 @@ def is_beyond_remedy(judgement: Judgement) -> bool:
     )
 
 
-def may_be_steered(judgement: Judgement, comparison: Comparison, old: Take) -> bool:
+def may_be_steered(judgement: Judgement, old: Take) -> bool:
     """Where only the flicker differs, both builds have played the same game."""
-    if not old.has_beam or all(isinstance(change, Flicker) for change in judgement.changes):
-        return False
-    return not _fails_rehearsal(judgement, comparison, old)
-
-
-def _steered_from(judgement: Judgement, comparison: Comparison) -> int:
-    return 0 if judgement.case.slips or judgement.case.burden else max(comparison.parted - _BEFORE_STEERING, 0)
-
-
-def _fails_rehearsal(judgement: Judgement, comparison: Comparison, old: Take) -> bool:
-    """Where steering would start late, a twin can show that the change stays, with no play from power-on."""
-    start, symptom = _steered_from(judgement, comparison), comparison.symptom
-    if not symptom or start < _LATE_START * symptom.last or judgement.old_frame(symptom.first) != symptom.first:
-        return False
-    waits = map(wait_frames, (*judgement.new.anchors, *old.trace.anchors))
-    if any(wait.start <= symptom.last + 1 and start <= wait.stop for wait in waits):
-        return False
-    new, lookout = Rehearsal(comparison.takes[0], start), Lookout(symptom)
-    with closing(keeping_step(new, old, {}, ())) as frames:
-        for is_small in islice(frames, symptom.last - start):
-            if lookout.has_seen_it(new.game.machine, frame := new.game.frame):
-                return True
-            if not is_small:
-                return frame <= judgement.first_change
-    return False
+    return old.has_beam and not all(isinstance(change, Flicker) for change in judgement.changes)
 
 
 def steer(new: Steered, judgement: Judgement, comparison: Comparison, effects: SideEffects) -> Take | None:
@@ -72,12 +45,12 @@ def steer(new: Steered, judgement: Judgement, comparison: Comparison, effects: S
     """
     symptom = comparison.symptom
     lookout = Lookout(symptom, symptom.first - judgement.old_frame(symptom.first) if symptom else 0)
-    with closing(new.frames(_steered_from(judgement, comparison))) as frames:
+    with closing(new.frames()) as frames:
         for is_small in frames:
             if lookout.has_seen_it(new.game.machine, frame := new.game.frame):
                 return None
             if not is_small:
-                return Take(new.case.let_go_at(frame)) if frame > judgement.first_change else None
+                return new.let_go_at(frame) if frame > judgement.first_change else None
             if not comparison.has_seen_all_effects and effects.keep_up():
                 return None
     return new if new.case.slips and not new.game.crashed else None

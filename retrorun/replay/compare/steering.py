@@ -11,18 +11,31 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from math import copysign
 from operator import attrgetter
+from typing import NamedTuple, Protocol
 
 from machines.common.probe.helm import Steering
 from machines.common.probe.reading import Level
 from machines.common.probe.slips import NO_SLIPS, Slips, furthest, in_all
 from retrorun.replay.compare.judgement import Judgement
 from retrorun.replay.compare.take import Take
-from retrorun.replay.results.trace import Anchored, Trace, picture_hash
+from retrorun.replay.results.trace import Anchored, Trace
 from retrorun.session.session import Session
 
 # The most correction, in frames: so much at once, and so much more for each frame that passes.
 _AT_ONCE, _EACH_FRAME = 0.25, 0.02
 _MOST_SLIPS = 4 << 20
+
+
+class Start(NamedTuple):
+    frame: int
+    is_late: bool = False  # the builds fell out of step long before, and all that came of it has been excused
+
+
+class Follower(Protocol):
+    game: Session
+    trace: Trace
+
+    def step(self) -> bool: ...
 
 
 def frame_clocks(game: Session) -> int:
@@ -71,17 +84,23 @@ def lag_at(frame: int, new: Trace, old: Trace) -> int:
 class Steered(Take):
     """The new build of a judgement. Its case gains slips as it is played."""
 
-    def __init__(self, judgement: Judgement, old: Take) -> None:
-        self._old, self._waits = old, lateness(judgement.new, old.trace)
+    def __init__(self, judgement: Judgement, old: Take, start: Start) -> None:
+        self._old, self._start, self._waits = old, start.frame, lateness(judgement.new, old.trace)
         early = {index: old.trace.anchors[index].arrived for index, late in enumerate(self._waits) if late < 0}
         case = replace(judgement.case.as_played(judgement.new), not_before=early)
         super().__init__(replace(case, burden={}, slips={}))
         self._slips = dict.fromkeys(case.burden, NO_SLIPS)
         self.case = replace(case, slips=self._slips)
+        self.excused_until = start.frame * start.is_late
 
-    def frames(self, start: int) -> Generator[bool, None, None]:
-        """As `keeping_step`. The builds keep in step by themselves until `start`."""
-        while self.game.frame < start and self.step():
+    def let_go_at(self, frame: int) -> Take:
+        take = Take(self.case.let_go_at(frame))
+        take.excused_until = self.excused_until
+        return take
+
+    def frames(self) -> Generator[bool, None, None]:
+        """As `keeping_step`, from power-on."""
+        while self.game.frame < self._start and self.step():
             yield True
         with closing(keeping_step(self, self._old, self._slips, self._waits)) as frames:
             for is_small in frames:
@@ -90,23 +109,8 @@ class Steered(Take):
                 yield is_small
 
 
-class Rehearsal:
-    """A twin in place of the steered take, from a frame on. It takes no notice of anchors, and notes only pictures."""
-
-    def __init__(self, take: Take, start: int) -> None:
-        self._twin, self._rules = take.twin_of(take.case), take.run.rules
-        self.trace = replace(take.trace, pictures=take.trace.pictures[: start + 1])
-        self.game = self._twin.go_to(start)
-        self.game.cpu.probe.start(Level.INSTRUCTIONS)
-
-    def step(self) -> bool:
-        self._twin.play_to(frame := self.game.frame + 1)
-        self.trace.pictures.append(picture_hash(self.game.machine.pixels, self._rules.at(frame).masks))
-        return self.game.frame == frame
-
-
 def keeping_step(
-    new: Take | Rehearsal, old: Take, slips: dict[int, Slips], waits: Sequence[int]
+    new: Follower, old: Take, slips: dict[int, Slips], waits: Sequence[int]
 ) -> Generator[bool, None, None]:
     """Plays on, and adds to the slips. After each frame it yields whether the correction is still small.
 
@@ -132,7 +136,7 @@ def keeping_step(
             yield not (debt.is_large or furthest(counted) > _AT_ONCE * debt.frame_clocks or count > _MOST_SLIPS)
 
 
-def _following(new: Take | Rehearsal, old: Take) -> Generator[None, None, None]:
+def _following(new: Follower, old: Take) -> Generator[None, None, None]:
     """Yields after each frame of the new take. The old one plays a little ahead, and passes on its score."""
     ours, led = new.game.cpu.probe, new.game.frame
     starts: dict[int, int] = {}  # by the old frame before

@@ -93,6 +93,7 @@ class Survey:
 
     def _note_steps(self, first: int) -> None:
         steps = self.hashes.doubtful_steps(first)
+        steps = steps[self._path.new[steps] > self._reel.take.excused_until - 2 * REACH]
         self._steps = deque(steps[steps > self._looked_at].tolist())
         self._reel.want(self._path.new[steps])
         self._old_reel.want(self._path.old[steps])
@@ -139,6 +140,11 @@ class Survey:
         doubtful = (name for step in self._doubtful() for name in self.hashes.ruled.get(step, ()))
         names = dict.fromkeys([*self.hashes.exact, *self._unpassed, *doubtful])
         return list(filter(None, map(self._wrong_checkpoint, names)))
+
+    def doubts(self) -> list[int]:
+        """So far, the frames that may be listed at the end although `changes` does not have them."""
+        checks = (self._new.checks[name].frame for name in (*self.hashes.exact, *self._unpassed))
+        return [*checks, *self._path.new[list(self.rule.strain.doubtful())].tolist()]
 
     def wrong_steps(self) -> list[int]:
         return self._wrong or [step for step in self._doubtful() if self.hashes.levels[step] > Compare.CHECKPOINTS]

@@ -39,6 +39,7 @@ class Take(ExitStack):
         self.instructions: list[int] = []  # run by the end of each frame, for as long as the probe is on
         if self.probe:
             self.probe.start(Level.INSTRUCTIONS)
+        self.excused_until = 0  # a frame. Before it, this is a run whose pictures have passed already
         self._awaited = -1
         self._caught: Snapshot | None = None  # as the run passed that frame
         self._unneeded = _unneeded(case.script, trace) if trace and self.has_beam else []

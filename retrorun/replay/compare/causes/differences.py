@@ -67,6 +67,11 @@ class Differences:
         places = self._layout.unlike()[: 2 * _MOST_BYTES]
         return self._among(places[~np.isin(places, intact, assume_unique=True)], self._new.code, _VARIABLE_GAP)
 
+    def may_have_moved(self, was: int, now: int) -> bool:
+        """Whether a register's values are equal, or differ as a moved address or half of one would."""
+        is_half = max(was, now) <= 0xFF and now - was & 0xFF in self._half_shifts
+        return bool(was == now or is_half or self._layout.address_shifts[was & 0xFFFF] == now - was)
+
     def resized(self) -> list[Difference]:
         """Data, such as a text, that has another length. Its old bytes may reach into what follows it."""
         found = []

@@ -6,6 +6,7 @@ from machines.common.machine import Decoded, HasBeam
 from machines.common.probe.reading import Spot
 from retrorun.replay.compare.causes.sites import may_be_constant
 from retrorun.replay.compare.take import Take
+from retrorun.session.session import Session
 
 PAGE = 0x2000  # what is paged in at once
 _BANKS = 256
@@ -13,11 +14,11 @@ _USUAL_WINDOW = 0xC000  # where a bank is taken to be seen, if neither a label n
 
 
 class Image:
-    """`memory` is a view, so it follows the game as that plays."""
+    """`game` is a twin of the take. `memory` is a view, so it follows that as it plays."""
 
-    def __init__(self, take: Take) -> None:
+    def __init__(self, take: Take, game: Session) -> None:
         assert take.probe
-        game = self.game = take.twin.game
+        self.game = game
         self._probe = game.cpu.probe
         # The instructions that ran in the replay, in order, and how often.
         self.code, self.runs = take.probe.places_run(), take.probe.runs

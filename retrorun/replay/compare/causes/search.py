@@ -28,7 +28,7 @@ _LARGEST_BLAMED = 256  # bytes. More may be packed code
 class Search:
     def __init__(self, stage: Stage, effect: Effect) -> None:
         self._stage, self._change = stage, Trials(stage, effect)
-        self._new, self._old = (Image(take) for take in stage.takes)
+        self._new, self._old = (Image(take, take.twin.game) for take in stage.takes)
         self._layout = Layout(self._new, self._old)
         self._differences = Differences(self._layout)
         stage.go_to(0)
