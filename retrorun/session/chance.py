@@ -71,7 +71,7 @@ class ChanceLog:
         self._given, self._given_waits = NO_CHANCE, _NO_TALLY.waits
         self._offers: dict[int, U32] = {}
         self.noted = Noted(array("Q"), 0)
-        self._used: dict[int, int] = {}  # of each offer
+        self._offered_from, self._noted_since_offers = _NO_TALLY.used, 0
 
     def give(self, chance: Chance) -> None:
         """From power-on, each source gives these values in turn, and then its true ones."""
@@ -90,18 +90,16 @@ class ChanceLog:
             log.frombytes(tap.reads[: tap.count].tobytes())
             tally = tally if len(log) < tally.length + _UNTALLIED else tally.plus(log, len(log))
             self.noted = Noted(log, len(log), tally)
-        for source in self._offers:
-            if used := tap.used.item(source):
-                self._offer(source, self._used[source] + used)
+        self._noted_since_offers += tap.count
         tap.count = 0
-        tap.used.fill(0)
+        if self._noted_since_offers > reads.MOST_OFFERED - reads.MOST_READS:
+            self._offer(self._offered_from + tap.used)
 
     def restore(self, noted: Noted) -> None:
         self.noted, tally = noted, noted.tally.plus(noted.reads, noted.length)
         self.tap.waits[:] = tally.waits | self._given_waits
-        self.tap.count = self.tap.used[:] = self.tap.polls[:] = self.tap.offered[:] = 0
-        for source in self._offers:
-            self._offer(source, int(tally.used[source]))
+        self.tap.count = self.tap.polls[:] = 0
+        self._offer(tally.used)
 
     def taken(self) -> Chance:
         """The values that the game got, leaving out those that its waiting loops saw."""
@@ -158,10 +156,13 @@ class ChanceLog:
             return self._given
         return self._given._replace(values={name: its for name, its in self._given.values.items() if name not in unfit})
 
-    def _offer(self, source: int, used: int) -> None:
-        coming, self._used[source] = self._offers[source][used : used + reads.MOST_READS], used
-        self.tap.values[source, : len(coming)] = coming
-        self.tap.offered[source] = len(coming)
+    def _offer(self, used: I64) -> None:
+        """Gives the machine what comes after so many values of each source."""
+        self._offered_from, self._noted_since_offers = used, 0
+        self.tap.used[:] = self.tap.offered[:] = 0
+        for source, values in self._offers.items():
+            coming = values[used[source] :][: reads.MOST_OFFERED]
+            self.tap.values[source, : len(coming)], self.tap.offered[source] = coming, len(coming)
 
     def _waits(self) -> Marks:
         log, length, tally = self.noted
