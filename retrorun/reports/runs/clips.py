@@ -8,6 +8,7 @@ import numpy as np
 
 from machines.common.machine import Machine
 from machines.common.record import I16
+from retrorun.replay.compare.unlike import Unlikeness
 from retrorun.replay.play.bookmarks import Bookmarks
 from retrorun.replay.results.film import Film
 from retrorun.replay.results.trace import Pixels
@@ -36,18 +37,19 @@ class Clip:
         self._changed: list[Pixels] = []
         self._pieces: list[Pixels] = []
         self._sounds: list[I16] = []
-        self._last: Pixels | int = 0
+        self._last: Pixels | None = None
         for shot in shots:
             self.add(shot)
 
     def add(self, shot: Shot) -> None:
-        change = (shot.pixels ^ self._last).reshape(-1, math.gcd(shot.pixels.size, _PIECE))
-        changed = np.asarray(change.any(axis=1))
+        pieces = shot.pixels.reshape(-1, math.gcd(shot.pixels.size, _PIECE)).copy()
+        before = np.zeros_like(pieces) if self._last is None else self._last
+        changed = Unlikeness.of(pieces, before).rows.view(bool)
         self.frames.append(shot.frame)
         self._changed.append(changed)
-        self._pieces.append(change[changed])
+        self._pieces.append(pieces.compress(changed, 0) ^ before.compress(changed, 0))
         self._sounds.append(shot.samples.copy())
-        self._last = shot.pixels.copy()
+        self._last = pieces
 
     @property
     def size(self) -> int:
