@@ -72,7 +72,7 @@ class PictureRule:
         self._patience = Patience(len(new.take.game.machine.pixels))
         self._last_was_wrong = False
         self._lasting: Marks | None = None  # a change that has stood still, and needs no more than a glance
-        self._compared: Unlikeness | None = None  # the two pictures of this step
+        self._compared: tuple[Pixels, Pixels, Unlikeness] | None = None  # lately
         self._torn: tuple[list[tuple[int, Box]], ...] = [], []  # in each build: frames with suspects that were excused
         self.strain = Strain()
         self.awaits_proof = False  # by steering, which makes a closer look needless
@@ -91,7 +91,6 @@ class PictureRule:
             self._suspects.clear()
             self._last_was_wrong, self._lasting = False, None
         self._last_step = step
-        self._compared = None
         if self._last_was_wrong and new.moved and old.moved:
             if self._lasting is not None and np.array_equal(self._differing(new, old, masks), self._lasting):
                 return self._lasting
@@ -143,9 +142,11 @@ class PictureRule:
         return min(map(len, self._torn)) >= COMMON and not self.flicker() and self.strain.is_doubtful
 
     def _unlike(self, one: _Side, other: _Side) -> Unlikeness:
-        """It is shared, so it must not be written to."""
-        self._compared = self._compared or Unlikeness.of(one.picture, other.picture)
-        return self._compared
+        """It is shared, so it must not be written to. A reel gives the same array while a picture stands."""
+        new, old = (one.picture, other.picture) if one.reel is self._new else (other.picture, one.picture)
+        if not (self._compared and self._compared[0] is new and self._compared[1] is old):
+            self._compared = new, old, Unlikeness.of(new, old)
+        return self._compared[2]
 
     def _differing(self, new: _Side, old: _Side, masks: Sequence[Box] = ()) -> Marks:
         marks = self._unlike(new, old).marks
