@@ -5,7 +5,6 @@ same state once they are back in step, nothing has come of those minutes, and st
 """
 
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
 from itertools import islice
 
 from machines import Error
@@ -68,7 +67,7 @@ class _Rehearsal(ExitStack):
         self._judgement, self._symptom, self._start = judgement, comparison.symptom, start
         self._take, self._old = take, _ = comparison.takes[0], old
         self._twin = take.twin_of(take.case)
-        self.trace = replace(take.trace, pictures=take.trace.pictures[: start + 1])
+        self.trace = take.trace.until(start)
         self.game = self._twin.go_to(start)
         self.game.cpu.probe.start(Level.INSTRUCTIONS)
         self._frames = self.enter_context(closing(keeping_step(self, old, {}, ())))

@@ -88,7 +88,8 @@ class Steered(Take):
         self._old, self._start, self._waits = old, start.frame, lateness(judgement.new, old.trace)
         early = {index: old.trace.anchors[index].arrived for index, late in enumerate(self._waits) if late < 0}
         case = replace(judgement.case.as_played(judgement.new), not_before=early)
-        super().__init__(replace(case, burden={}, slips={}))
+        known = min([start.frame, *(judgement.new.anchors[index].arrived for index in early)])
+        super().__init__(replace(case, burden={}, slips={}), judgement.new.until(known))
         self._slips = dict.fromkeys(case.burden, NO_SLIPS)
         self.case = replace(case, slips=self._slips)
         self.excused_until = start.frame * start.is_late
@@ -99,9 +100,9 @@ class Steered(Take):
         return take
 
     def frames(self) -> Generator[bool, None, None]:
-        """As `keeping_step`, from power-on."""
-        while self.game.frame < self._start and self.step():
-            yield True
+        """As `keeping_step`, from its start."""
+        self.outgrow_trace()
+        self.reach(self._start)
         with closing(keeping_step(self, self._old, self._slips, self._waits)) as frames:
             for is_small in frames:
                 if not is_small:

@@ -70,6 +70,11 @@ class Take(ExitStack):
         while self.game.frame < frame and self.step():
             pass
 
+    def outgrow_trace(self) -> None:
+        """Where the trace that it was given is only a beginning: plays that, and has the run's own from then on."""
+        self.reach(self.trace.frames)
+        self.trace = self.run.trace
+
     def settle(self, old: Trace) -> None:
         """Plays on until the rest of the run can be compared with that one as it is played."""
         run = self.run

@@ -24,8 +24,8 @@ class Unaided(Take):
         super().__init__(case, begun.trace)
         with ExitStack() as on_error:
             on_error.push(self)
-            self.reach(begun.trace.frames)
-            self.trace, self.run.blank = self.run.trace, begun.blank
+            self.outgrow_trace()
+            self.run.blank = begun.blank
             on_error.pop_all()
 
     def confirm(self, judgement: Judgement) -> None:

@@ -1,7 +1,7 @@
 """What one run of a replay gave: a hash of each frame and its sound, and when anchors and checkpoints came."""
 
 from array import array
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -49,6 +49,10 @@ class Trace:
     @property
     def frames(self) -> int:
         return len(self.pictures) - 1
+
+    def until(self, frame: int) -> "Trace":
+        """With no picture or sound after that."""
+        return replace(self, pictures=self.pictures[: frame + 1], sounds=self.sounds[: frame + 1])
 
     def is_like(self, other: "Trace", frame: int) -> bool:
         """Whether the other has that frame too, with the same picture and sound."""

@@ -210,7 +210,7 @@ def test_a_race_that_is_lost_late_passes_but_a_late_change_is_not_steered_from_p
     machine, flip, tmp_path, monkeypatch
 ):
     steered, frames = [], Steered.frames
-    monkeypatch.setattr(Steered, "frames", lambda take: steered.append(take._start) or frames(take))
+    monkeypatch.setattr(Steered, "frames", lambda take: steered.append(take.trace.frames) or frames(take))
     call, jump, _ = CALLS[machine]
     old, new = LATE[machine].format(call=call, flip=0), LATE[machine].format(call=jump, flip=flip)
     judgement = judged(machine, tmp_path, old, new, "wait 900")
