@@ -123,7 +123,8 @@ class _Appeal(ExitStack):
         """Noise that chance chooses is given back anyway, so that it does not bury the real change."""
         best, case, tried = self.best, take.case, self._attempt(take)
         if tried.judgement.changes and tried.judgement.first_change + is_noise <= best.judgement.first_change:
-            return tried.close()
+            if not self._leaves_only_old_doubts(tried):
+                return tried.close()
         self.own_code = next((noise.place for noise in case.noise if not noise.is_chance), None)
         if self.own_code:
             return
@@ -133,6 +134,14 @@ class _Appeal(ExitStack):
             self._keep(tried)
         elif effects.let_go_at:
             self._hear(Take(case.let_go_at(effects.let_go_at)), None)
+
+    def _leaves_only_old_doubts(self, tried: Attempt) -> bool:
+        """They are then why the test fails, and the best attempt's first change was luck that hid them."""
+        before, now = self.best.comparison, tried.comparison
+        if not (before and now and now.is_only_in_doubt and before.first_doubt < self.best.judgement.first_change):
+            return False
+        tried.finish()
+        return now.is_only_in_doubt
 
     def _attempt(self, take: Take) -> Attempt:
         self.enter_context(take)

@@ -34,6 +34,7 @@ class Comparison:
         self.takes = take, reference.take  # the new and the old
         self.parted = 0  # the frame of the first change or, if that is sooner, in which the CPUs fell out of step
         self.first_doubt = 0  # the frame of the first change, or of anything before that may yet be listed
+        self.is_only_in_doubt = False  # all that it lists is strain
         self._sounded: Sounded | None = None
         self.has_seen_all_effects = False  # of the new timing, since it has played the same game to the end
         self._pace = Pace(*self.takes)
@@ -75,7 +76,7 @@ class Comparison:
         for end in survey.stretches():
             is_strained = survey.rule.is_strained_in_both()
             if (heard := self._sound(end)) or is_strained or survey.has_more_than_rubbish(end):
-                self._list([*self._certain(), *survey.changes(), *heard])
+                self._list(self._certain(), survey.changes(), heard)
                 yield
                 break
         survey.finish()
@@ -83,14 +84,19 @@ class Comparison:
         judgement.compared = len(np.unique(path.new[survey.hashes.levels > Compare.CHECKPOINTS]))
         judgement.timing.rubbish = survey.hashes.rubbish
         pictures, heard = survey.changes(), self._sound(len(path), survey.own_ways)
-        self._list([*certain, *pictures, *survey.wrong_checkpoints(), *heard])
+        self._list(certain, [*pictures, *survey.wrong_checkpoints()], heard)
         judgement.differing = spans(np.unique(path.new[survey.wrong_steps()]))
         judgement.timing.pictures, judgement.timing.late_pictures = survey.rule.excused, survey.rule.late
-        self.has_seen_all_effects = survey.is_only_in_doubt() and not (certain or heard or judgement.case.slips)
+        # Where strain is sparse, the beam cannot be missing something all the time.
+        self.has_seen_all_effects = self.is_only_in_doubt and not (
+            survey.rule.strain.is_mostly_torn() or judgement.case.slips
+        )
         if not judgement.changes:
             judgement.timing.slower = self._pace.slower_routine()
 
-    def _list(self, changes: list[Change]) -> None:
+    def _list(self, certain: list[Change], seen: list[Change], heard: list[found.SoundChange]) -> None:
+        changes = [*certain, *seen, *heard]
+        self.is_only_in_doubt = self._survey.is_only_in_doubt() and not (certain or heard)
         self._judgement.changes = sorted(changes, key=lambda change: (not change.is_lasting, change.first))
         first = min((change.first for change in changes), default=0)
         self.parted = min(self._pace.in_step_until(), first)

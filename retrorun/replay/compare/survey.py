@@ -150,8 +150,8 @@ class Survey:
         return self._wrong or [step for step in self._doubtful() if self.hashes.levels[step] > Compare.CHECKPOINTS]
 
     def is_only_in_doubt(self) -> bool:
-        """Whether all that is wrong is strain, too sparse for the beam to be missing something all the time."""
-        return bool(self._doubtful()) and not self.rule.strain.is_mostly_torn()
+        """Whether all that is wrong is strain."""
+        return bool(self._doubtful())
 
     def _doubtful(self) -> dict[int, Patch]:
         """Strain is worth listing only where nothing else is."""

@@ -73,6 +73,17 @@ def test_frames_that_are_left_unseen_change_neither_the_state_nor_a_later_pictur
             same_state(seen, glimpsed)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_machine_that_is_not_heard_shows_and_writes_the_same(seed):
+    heard, unheard = wild_machine(seed), wild_machine(seed)
+    unheard.is_unheard = True
+    for _ in range(5):
+        heard.run_frame()
+        unheard.run_frame()
+        assert np.array_equal(heard.sound_writes(), unheard.sound_writes())
+        assert np.array_equal(heard.pixels, unheard.pixels) and heard.variables() == unheard.variables()
+
+
 def test_watches():
     machine = power_on("a: ld a,($9000) : ld ($9001),a : jr a")
     machine.watch(START, Access.EXECUTE)

@@ -48,6 +48,22 @@ def test_writes_that_the_beam_is_not_brought_up_to_change_no_dot(tmp_path, bases
     assert len(set(whole.machine.pixels.ravel().tolist())) >= 8
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_frames_that_are_unseen_and_unheard_change_no_write_and_no_later_picture(tmp_path, seed):
+    source = scribbling(seed, [(0x1800, 0x800), (0x9400, 0x400), (0x900A, 6), *[(0x9000, 6)] * (seed % 2)])
+    whole, spared = (boot(tmp_path, program(source)).machine for _ in range(2))
+    spared.is_unheard, writes = True, 0
+    for frame in range(12):
+        spared.is_unseen = frame % 3 < 2
+        whole.run_frame()
+        spared.run_frame()
+        writes += len(whole.sound_writes())
+        assert whole.sound_writes().tolist() == spared.sound_writes().tolist()
+        assert whole.sound_moments().tolist() == spared.sound_moments().tolist()
+        assert whole.variables() == spared.variables() and (spared.is_unseen or (whole.pixels == spared.pixels).all())
+    assert writes
+
+
 @pytest.mark.parametrize("control", [0, 0x40, 0xC0])
 def test_ports_that_are_used_while_a_via_is_left_behind(tmp_path, control):
     timers = f"lda #{control} | sta $912b | sta $911b | lda #0 | sta $9125 | sta $9115"

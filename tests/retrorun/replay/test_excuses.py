@@ -116,6 +116,14 @@ def test_r_that_was_nearly_steady_by_accident_is_given_back(more, tmp_path):
     assert not changed(tmp_path, source, ["ds 12"], [more], "wait 110", "next").changes
 
 
+def test_a_loop_may_read_chance_thousands_of_times_in_every_frame(tmp_path):
+    source = """nextreg 7,3 / ld hl,$5800 / ld e,0 / ei / frame: halt / ld bc,8000
+        loop: {} / ld a,r / add a,e / ld e,a / dec bc / ld a,b / or c / jr nz,loop
+        ld (hl),e / inc l / jr frame"""
+    assert not changed(tmp_path, source, ["nop / nop"], ["ld d,0"], "wait 40", "next").changes
+    assert changed(tmp_path, source, ["nop / nop"], ["nop / inc e"], "wait 40", "next").verdict is Verdict.CHANGED
+
+
 def test_a_look_at_the_beam_to_see_if_there_is_time_is_no_chance(tmp_path):
     source = f"""{START} | loop: jsr sync | ldy #{{}} | line: ldx #13 | * dex | bne - | dey | bne line
         ldx $9004 | cpx #100 | lda #32 | bcs late | lda #160 | late: sta $1e30 | jmp loop | {SYNC}"""
