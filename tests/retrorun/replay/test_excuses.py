@@ -117,7 +117,7 @@ def test_r_that_was_nearly_steady_by_accident_is_given_back(more, tmp_path):
 
 
 def test_a_loop_may_read_chance_thousands_of_times_in_every_frame(tmp_path):
-    source = """nextreg 7,3 / ld hl,$5800 / ld e,0 / ei / frame: halt / ld bc,8000
+    source = """nextreg 7,3 / ld hl,$5800 / ld e,0 / ei / frame: halt / ld bc,8011
         loop: {} / ld a,r / add a,e / ld e,a / dec bc / ld a,b / or c / jr nz,loop
         ld (hl),e / inc l / jr frame"""
     assert not changed(tmp_path, source, ["nop / nop"], ["ld d,0"], "wait 40", "next").changes

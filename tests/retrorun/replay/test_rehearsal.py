@@ -6,7 +6,7 @@ from retrorun.replay.compare import appeal
 from retrorun.replay.compare.judgement import Verdict
 from tests.retrorun.replay.games import judged
 
-# It stirs a seed while it waits for the beam, and shows it from about frame 1,024. For its first 256 frames a cell blinks.
+# It stirs a seed while it waits for the beam, and shows it from frame 1,024. Until frame 256 a cell blinks.
 SOURCES = {
     "vic20": """sei | lda #8 | sta $900f | lda #160 | sta $1e00 | sta $1e01 | lda #0 | sta $fb | sta $fc | sta $fd | tax
         loop: {stir} | lda $9004 | cmp #20 | bne loop | inc $fb | bne meet | inc $fc
