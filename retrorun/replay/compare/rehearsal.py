@@ -45,9 +45,9 @@ def steering_start(judgement: Judgement, comparison: Comparison, old: Take) -> S
 def _may_show(judgement: Judgement, comparison: Comparison, start: int) -> bool:
     """Whether a rehearsal would soon come to the first change."""
     symptom = comparison.symptom
-    if not symptom or start < _LATE * symptom.last or judgement.old_frame(symptom.first) != symptom.first:
+    if not (symptom and _LATE * symptom.last <= start < symptom.first - _MEETING):
         return False
-    return _is_free_of_waits(judgement, start, symptom.last + 1)
+    return judgement.old_frame(symptom.first) == symptom.first and _is_free_of_waits(judgement, start, symptom.last + 1)
 
 
 def _is_free_of_waits(judgement: Judgement, first: int, last: int) -> bool:

@@ -13,7 +13,7 @@ from retrorun.replay.compare.code import RunCode
 from retrorun.replay.language.steps import Script, Showing, Stable, Until
 from retrorun.replay.play.bookmarks import LEAST_SPACING, Bookmarks
 from retrorun.replay.play.case import Case
-from retrorun.replay.play.run import Run
+from retrorun.replay.play.run import BLANK_FRAME, Run
 from retrorun.replay.play.twin import Twin
 from retrorun.replay.results.trace import Trace, Unlike, picture_hash
 from retrorun.session.session import Session
@@ -147,9 +147,9 @@ class Take(ExitStack):
 
 
 def _unneeded(script: Script, trace: Trace) -> list[bool]:
-    """For each frame: whether no anchor, checkpoint or bookmark needs its picture."""
+    """For each frame: whether no anchor, checkpoint, bookmark or `Run.blank` needs its picture."""
     unneeded, since = np.ones(trace.frames, bool), 0
-    unneeded[::LEAST_SPACING] = False
+    unneeded[::LEAST_SPACING] = unneeded[: BLANK_FRAME + 1] = False
     unneeded[[check.frame for check in trace.checks.values() if check.frame < trace.frames]] = False
     anchors = (step.action.anchor for step in script.steps if isinstance(step.action, Until))
     for came, anchor in zip(trace.anchors, anchors, strict=False):

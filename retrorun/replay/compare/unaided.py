@@ -25,7 +25,6 @@ class Unaided(Take):
         with ExitStack() as on_error:
             on_error.push(self)
             self.outgrow_trace()
-            self.run.blank = begun.blank
             on_error.pop_all()
 
     def confirm(self, judgement: Judgement) -> None:

@@ -21,6 +21,7 @@ from retrorun.replay.results.trace import Checkpoint, Trace, picture_hash, sound
 from retrorun.replay.results.writes import Writes
 from retrorun.session.chance import Chance
 
+BLANK_FRAME = 2
 _MOST_KNOWN = 1 << 14  # hashes, by the machine's keys
 
 
@@ -51,7 +52,7 @@ class Run:
         self.screens: dict[str, U8] = {}  # at the checkpoints
         self.writes = Writes() if in_full else None
         self.clock_rate = game.machine.probe.clock_rate if isinstance(game.machine, HasCpu) else 0
-        self.blank: int | None = None  # the hash of its second frame, if a CPU has by then drawn nothing
+        self.blank: int | None = None  # the hash of `BLANK_FRAME`, if a CPU has by then drawn nothing
         self.has_ended = False
         self.notices = game.notices
         self.was_given_chance = False  # any value other than the true one
@@ -122,7 +123,7 @@ class Run:
                             rate = machine.frame_rate
                             if not trace.rates or rate != trace.rates[-1][1]:
                                 trace.rates.append((game.frame, rate))
-                        if game.frame == 2 and (pixels == pixels[0, 0]).all():
+                        if game.frame == BLANK_FRAME and (pixels == pixels[0, 0]).all():
                             self.blank = picture
                     if writes:
                         writes.add_frame(machine)
