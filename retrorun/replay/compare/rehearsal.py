@@ -32,7 +32,7 @@ def steering_start(judgement: Judgement, comparison: Comparison, old: Take) -> S
         return Start(0)
     early = max(comparison.parted - _BEFORE, 0)
     late = comparison.takes[0].bookmarks.latest(comparison.first_doubt - _BEFORE).frame
-    if late - early >= _WORTH_SKIPPING and _is_free_of_waits(judgement, late, late + _MEETING):
+    if late - early >= _WORTH_SKIPPING and _has_no_lag(judgement, late, late + _MEETING):
         with suppress(Error), _Rehearsal(judgement, comparison, old, late) as rehearsal:
             if rehearsal.meets():
                 return None if _may_show(judgement, comparison, late) and rehearsal.fails() else Start(late, True)
@@ -47,16 +47,17 @@ def _may_show(judgement: Judgement, comparison: Comparison, start: int) -> bool:
     symptom = comparison.symptom
     if not (symptom and _LATE * symptom.last <= start < symptom.first - _MEETING):
         return False
-    return judgement.old_frame(symptom.first) == symptom.first and _is_free_of_waits(judgement, start, symptom.last + 1)
+    return _has_no_lag(judgement, start, symptom.last + 1)
 
 
-def _is_free_of_waits(judgement: Judgement, first: int, last: int) -> bool:
-    """And of any lag from those before."""
+def _has_no_lag(judgement: Judgement, first: int, last: int) -> bool:
+    """Whether these frames stand for the same old ones, with no wait among them and none of another length before."""
     new, old = judgement.new, judgement.old
     assert old
     waits = map(wait_frames, (*new.anchors, *old.anchors))
     lags = (late for late, anchor in zip(lateness(new, old), new.anchors, strict=False) if anchor.began < last)
-    return not (any(wait.start <= last and first <= wait.stop for wait in waits) or any(lags))
+    has_wait = any(wait.start <= last and first <= wait.stop for wait in waits)
+    return judgement.old_frame(last) == last and not (has_wait or any(lags))
 
 
 class _Rehearsal(ExitStack):
@@ -64,8 +65,8 @@ class _Rehearsal(ExitStack):
 
     def __init__(self, judgement: Judgement, comparison: Comparison, old: Take, start: int) -> None:
         super().__init__()
-        self._judgement, self._symptom, self._start = judgement, comparison.symptom, start
-        self._take, self._old = take, _ = comparison.takes[0], old
+        self._judgement, self._symptom, self._old, self._start = judgement, comparison.symptom, old, start
+        take = self._take = comparison.takes[0]
         self._twin = take.twin_of(take.case)
         self.trace = take.trace.until(start)
         self.game = self._twin.go_to(start)
