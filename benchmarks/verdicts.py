@@ -2,6 +2,7 @@
 
 RETRORUN_PAIRS names a folder with a folder for each game. That holds `play.replay`, a folder for each build, and
 `pairs.json`: {"machine": "vic20", "game": "a.prg", "pairs": [[OLD, NEW, "harmless" or "changed", NOTE], ...]}.
+The replay must not quit the game, since `run` would stop there and a test would not.
 """
 
 import json

@@ -70,7 +70,7 @@ class PictureRule:
         self._suspects: deque[Marks] = deque(maxlen=BRIEF - 1)  # of the steps just before
         self._last_step = self._glances = self._next_length_check = self._speck_until = 0
         self._patience = Patience(len(new.take.game.machine.pixels))
-        self._last_was_wrong = False
+        self._last_was_wrong = self._is_checkpoint = False
         self._lasting: Marks | None = None  # a change that has stood still, and needs no more than a glance
         self._compared: tuple[Pixels, Pixels, Unlikeness] | None = None  # lately
         self._torn: tuple[list[tuple[int, Box]], ...] = [], []  # in each build: frames with suspects that were excused
@@ -90,11 +90,11 @@ class PictureRule:
         if step != self._last_step + 1:
             self._suspects.clear()
             self._last_was_wrong, self._lasting = False, None
-        self._last_step = step
+        self._last_step, self._is_checkpoint = step, is_checkpoint
         if self._last_was_wrong and new.moved and old.moved:
             if self._lasting is not None and np.array_equal(self._differing(new, old, masks), self._lasting):
                 return self._lasting
-            if not is_checkpoint and (wrong := self._glance(new, old, masks)) is not None:
+            if (wrong := self._glance(new, old, masks)) is not None:
                 return wrong
         self._glances = 0
         new.at(1), old.at(1)  # before `_in_step` takes the builds past them
@@ -118,7 +118,7 @@ class PictureRule:
 
     def _glance(self, new: _Side, old: _Side, masks: Sequence[Box]) -> Marks | None:
         """All that differs, if that only carries on changes that have gone on for a while."""
-        if self._glances == _MOST_GLANCES or not self._groups.has_old_change():
+        if self._is_checkpoint or self._glances == _MOST_GLANCES or not self._groups.has_old_change():
             return None
         differs = self._differing(new, old, masks)
         if not self._groups.is_carried_on_by(differs):
@@ -278,7 +278,8 @@ class PictureRule:
         self, suspects: list[Marks | None], doubtful: Marks, new: _Side, old: _Side, step: int, leeway: int
     ) -> Marks:
         """Of the doubtful pixels. Under strain the run cannot pass as it is, so not all of them need be shown."""
-        if self.awaits_proof or (self.strain.is_doubtful and self._patience.trusts(step, doubtful)):
+        may_trust = self.strain.is_doubtful and not self._is_checkpoint
+        if self.awaits_proof or (may_trust and self._patience.trusts(step, doubtful)):
             return doubtful
         unexplained = self._unexplained([None if s is None else s & doubtful for s in suspects], new, old, leeway)
         self._patience.note(step, doubtful, is_explained=not unexplained.any())
