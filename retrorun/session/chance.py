@@ -186,6 +186,7 @@ def encode_chance(chance: Chance, frames: int) -> bytes:
     """Only the first values of each source are kept. The approved build can be run for the rest."""
     values = {name: words[: 4 * max(MOST_STORED, STORED_EACH_FRAME * frames)] for name, words in chance.values.items()}
     header = {"waits": {name: list(chance.waits[name]) for name in values}, "whole": values == chance.values}
+    header["most"] = reads.MOST_READS
     return pack("chance", VERSION, header, list(values.values()))
 
 
@@ -194,4 +195,5 @@ def decode_chance(data: bytes) -> Chance:
         waits = {name: bytes(list(opcodes)) for name, opcodes in header["waits"].items()}
         if any(len(blob) % 4 for blob in blobs):
             raise ValueError
-        return Chance(dict(zip(waits, blobs, strict=True)), waits, bool(header["whole"]))
+        is_whole = bool(header["whole"]) and header.get("most") == reads.MOST_READS  # or a frame may lack some
+        return Chance(dict(zip(waits, blobs, strict=True)), waits, is_whole)
