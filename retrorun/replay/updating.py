@@ -70,9 +70,9 @@ def update_results(chosen: Sequence[Case], *, shown: str | None = None) -> list[
 def _approvable_run(case: Case, old: Expected | None) -> Run:
     """The recording keeps the chance that it was made with, so that it goes on playing the same game."""
     run = Run(case.start(), in_full=True).finish()
-    if run.fitting_chance and run.fitting_chance != case.chance:
+    if better := run.better_chance(case.chance):
         run.close()
-        return _approvable_run(replace(case, chance=run.fitting_chance), old)
+        return _approvable_run(replace(case, chance=better), old)
     if run.game.chance and run.was_given_chance:
         chance = run.game.chance.taken()
         if old:

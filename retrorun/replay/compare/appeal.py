@@ -133,7 +133,7 @@ class _Appeal(ExitStack):
         if changes or not (case.slips and effects) or has_seen_all or not effects.finish():
             self._keep(tried)
         elif effects.let_go_at:
-            self._hear(Take(case.let_go_at(effects.let_go_at)), None)
+            self._hear(take.let_go_at(effects.let_go_at), None)
 
     def _leaves_only_old_doubts(self, tried: Attempt) -> bool:
         """They are then why the test fails, and the best attempt's first change was luck that hid them."""

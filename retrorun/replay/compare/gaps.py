@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from machines.common.probe.slips import NO_SLIPS, in_all
 from machines.common.record import U32
 from retrorun.replay.compare.alignment import Drift
 from retrorun.replay.compare.comparing import spans
@@ -48,7 +49,7 @@ def gaps_at(steered: Take, index: int, after: int) -> list[Gap]:
     """Those in one anchor's wait that come after this frame."""
     anchor, slips, clocks = steered.trace.anchors[index], steered.case.slips, frame_clocks(steered.game)
     frames = [each for each in wait_frames(anchor) if each > after]
-    late = {frame: -int(slips[frame - 1][:, 1].sum()) / clocks if frame - 1 in slips else 0 for frame in frames}
+    late = {frame: -in_all(slips.get(frame - 1, NO_SLIPS)) / clocks for frame in frames}
     large = spans(np.array([frame for frame in frames if abs(late[frame]) > _LARGE], np.int64))
     gaps = [Gap(first, last, sum(late[each] for each in range(first, last + 1)), index) for first, last in large]
     drift = Drift(anchor.text, anchor.arrived, round(sum(gap.late for gap in gaps)), anchor.arrived - anchor.began)

@@ -32,8 +32,8 @@ def judge(case: Case, reference: Reference, *, with_cause: bool = True, watch: W
             if differs and not case.chance.is_whole:
                 raise _OtherChance(reference.whole_chance())
             is_early = not watch and differs and _can_be_judged_early(case, run, reference.trace)
-            if not (is_early or run.finish().has_fitting_chance(case.chance)):
-                raise _OtherChance(run.fitting_chance)
+            if not is_early and (better := run.finish().better_chance(case.chance)):
+                raise _OtherChance(better)
     except _OtherChance as other:
         return judge(replace(case, chance=other.args[0]), reference, with_cause=with_cause, watch=watch)
     try:
@@ -61,7 +61,7 @@ def _can_be_judged_early(case: Case, run: Run, old: Trace) -> bool:
     """That is only after its last anchor, and not with a budget or with chance that only the very end can settle."""
     has_budget = any(isinstance(step.action, ExpectBusy) for step in case.script.steps)
     has_late_anchor = any(anchor.origin > old.frames / 2 for anchor in old.anchors)
-    return bool(run.clock_rate) and not (has_budget or has_late_anchor) and run.has_fitting_chance(case.chance)
+    return bool(run.clock_rate) and not (has_budget or has_late_anchor or run.better_chance(case.chance))
 
 
 def judge_leaving_bookmarks(case: Case, reference: Reference) -> Judgement:

@@ -94,11 +94,6 @@ class Steered(Take):
         self.case = replace(case, slips=self._slips)
         self.excused_until = start.frame * start.is_late
 
-    def let_go_at(self, frame: int) -> Take:
-        take = Take(self.case.let_go_at(frame))
-        take.excused_until = self.excused_until
-        return take
-
     def frames(self) -> Generator[bool, None, None]:
         """As `keeping_step`, from its start."""
         self.outgrow_trace()

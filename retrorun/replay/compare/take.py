@@ -75,6 +75,12 @@ class Take(ExitStack):
         self.reach(self.trace.frames)
         self.trace = self.run.trace
 
+    def let_go_at(self, frame: int) -> "Take":
+        """Another take, with no steering from there on."""
+        take = Take(self.case.let_go_at(frame))
+        take.excused_until = self.excused_until
+        return take
+
     def settle(self, old: Trace) -> None:
         """Plays on until the rest of the run can be compared with that one as it is played."""
         run = self.run

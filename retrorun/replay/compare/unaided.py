@@ -35,5 +35,5 @@ class Unaided(Take):
             self.game.machine.is_unseen = self.game.machine.is_unheard = True
             if any(isinstance(fault, Crash) for fault in faults_of(self.run.finish())):
                 raise TooSoon
-        if not self.run.has_fitting_chance(self.case.chance):
+        if self.run.better_chance(self.case.chance):
             raise TooSoon

@@ -56,7 +56,7 @@ class Run:
         self.has_ended = False
         self.notices = game.notices
         self.was_given_chance = False  # any value other than the true one
-        self.fitting_chance: Chance | None = None  # of what it was given, if that replaced any
+        self._fitting_chance: Chance | None = None  # of what it was given, if that replaced any
         self.stopped: Failure | None = None
         self.exit_fault: str | None = None
         player.on_check = self._check
@@ -79,11 +79,11 @@ class Run:
         self.frames.close()
         self.game.close()
 
-    def has_fitting_chance(self, given: Chance) -> bool:
-        """So far. If not, `fitting_chance` is what it should be given."""
+    def better_chance(self, given: Chance) -> Chance | None:
+        """What it should be given, if so far that does not fit."""
         if not self.has_ended:
             self._note_chance()
-        return self.fitting_chance in (None, given)
+        return None if self._fitting_chance == given else self._fitting_chance
 
     def compares_nothing(self) -> bool:
         """So far."""
@@ -139,7 +139,7 @@ class Run:
     def _note_chance(self) -> None:
         if chance := self.game.chance:
             self.was_given_chance = chance.has_replaced()
-            self.fitting_chance = chance.fitting() if self.was_given_chance else None
+            self._fitting_chance = chance.fitting() if self.was_given_chance else None
 
     def _check(self, name: str) -> None:
         game, rules = self.game, self.player.rules
