@@ -12,7 +12,7 @@ from machines.chips.m6502.core import RESET_VECTOR, WATCH_READ
 from machines.chips.m6502.disassembler import disassemble
 from machines.common.edges import Output
 from machines.common.machine import SAMPLE_RATE, Access, Event, Instruction, Machine, Stop, View
-from machines.common.record import I16, U16, U32, mirror, power_on
+from machines.common.record import I16, U16, U32, mirror, sparse
 from machines.common.storage import Files, Medium, Storage
 from machines.vic20 import bus, chance, faults, run, vic_sound, vic_video, views
 from machines.vic20.art import Vic20Art
@@ -68,7 +68,7 @@ class Vic20Machine(Machine):
         else:
             self.storage = Storage(disk, saves)
             volume = FolderVolume(self.storage)
-        self.state = power_on(Vic20)
+        self.state = sparse(Vic20)
         m: Vic20 = mirror(self.state)
         self.m = m
         self.memory, self.chance, self.dwell = m.memory, m.host.chance, m.host.dwell

@@ -60,7 +60,8 @@ class Vic20Probe(Probe):
 
 @bind(records.here, Vic20)
 def here(m: Vic20) -> int:
-    return (m.cpu.pc & 0xFFFF) * 0x10001
+    address = m.cpu.pc & 0xFFFF
+    return address << 16 | address
 
 
 @bind(records.opcode_here, Vic20)

@@ -11,9 +11,8 @@ from retrorun.replay.compare.gaps import Gap, cuts_a_tone, keeps_pace, loses_not
 from retrorun.replay.compare.standing import Standing
 from retrorun.replay.compare.steering import Debt
 from retrorun.replay.compare.take import Take
+from retrorun.replay.compare.voices import Told
 from retrorun.session.session import Session
-
-Told = dict[int, int]  # the last word that each register of the sound chip was given
 
 
 class Pair:
@@ -49,10 +48,10 @@ class Pair:
 
     def let_go(self) -> None:
         self.free.restore(self.kept().snapshot())
-        self.lag, self.told[1] = _Lag(self.take, self.frame), dict(self.told[0])
+        self.lag, self.told[1] = _Lag(self.take, self.frame), self.told[0]
 
     def skip_to(self, frame: int) -> None:
-        self.told[0] |= _told_in(self.take, self.frame + 1, frame)
+        self.told[0] = self.told[0] | _told_in(self.take, self.frame + 1, frame)
         self.frame = frame
         self.let_go()
         self.differing.clear()

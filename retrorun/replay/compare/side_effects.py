@@ -87,7 +87,7 @@ class SideEffects:
             if not stretch.frames:
                 return None
             beat.add(stretch.places, *stretch.finish())
-            if stretch.is_out_of_tune() or pair.lag.has_shown:
+            if stretch.voices.is_out_of_tune() or pair.lag.has_shown:
                 return let_go[-1]
             # It takes two stretches running, so it is enough to ask about every other one.
             is_unlucky = before and not before.is_luck and stretch.is_more_than_luck() and before.is_more_than_luck()

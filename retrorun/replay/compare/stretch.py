@@ -8,18 +8,17 @@ from numpy.typing import NDArray
 
 from machines.common.probe.reading import Level
 from machines.common.probe.slips import Slips, in_all, slip_at_once
-from machines.common.record import I32, U32
+from machines.common.record import I64
 from retrorun.replay.compare.changes import BRIEF
-from retrorun.replay.compare.free_run import Pair, Told
+from retrorun.replay.compare.free_run import Pair
 from retrorun.replay.compare.pictures import SPECK, differing
-from retrorun.replay.compare.pitch import LONGEST_SWING, other_paces, other_pitches
 from retrorun.replay.compare.scanning import count_at_least
 from retrorun.replay.compare.steering import frame_clocks, lag_at
 from retrorun.replay.compare.strain import A_WHILE, MOSTLY
 from retrorun.replay.compare.take import Take
+from retrorun.replay.compare.voices import Voices, told_after
 from retrorun.replay.language.steps import Compare
 from retrorun.replay.results.trace import Pixels, picture_hash
-from retrorun.replay.results.writes import Writes
 from retrorun.session.states import Snapshot
 
 STRETCH = A_WHILE
@@ -45,16 +44,12 @@ class Stretch:
         self._checkpoints.update(check.frame for check in take.trace.checks.values())
         self.places, self._known = pair.calm_places, take.game.cpu.probe.places_run()
         self._counted = kept.runs(self._known)
-        self._runs = np.empty((2, STRETCH + 1, len(self.places)), np.int32)  # only differences matter
-        self._count()
+        self._runs = np.empty((2, STRETCH + 1, len(self.places)), np.int64)  # only differences matter
+        self._count(0)
         self._starts: list[Snapshot] = []
-        self._writes = Writes(), Writes()
-        self._clocks = [kept.frame_start]  # at which each frame began
-        self._heard: list[int] = []  # frames
-        self._told = [dict(pair.told[0])]  # the steered run's, by frame
-        self._pictures: dict[int, Pixels] = {}  # and its pictures, where the twin's differ
-        self._wrong: list[int] = []  # by so many pixels
-        self._misheard = 0  # frames
+        self.voices = Voices(self._games, pair.told, self._slips)
+        self._pictures: dict[int, Pixels] = {}  # the steered run's, where the twin's differ
+        self._wrong = self._wrong_frames = 0  # pixels in all, and frames with more than a speck
         self._has_looked = self.is_torn = False
         self.is_luck: bool | None = None  # until that has been asked
 
@@ -68,37 +63,26 @@ class Stretch:
         self.frames, (level, masks) = range(self.frames.start, frame + 1), self._rules.at(frame)
         pair.free.advance()
         shown = picture_hash(pair.free.game.machine.pixels, masks)
-        is_same, is_heard = shown == pair.take.trace.pictures[frame], level == Compare.ALL
+        is_same = shown == pair.take.trace.pictures[frame]
         if self._stand_in:
             self._stand_in.advance(is_unseen=is_same and not is_last)
-        self._count()
-        kept, free = self._games[0].machine, self._games[1].machine
-        ours, theirs = kept.sound_writes(), free.sound_writes()
-        _listen(ours, pair.told[0])
-        _listen(theirs, pair.told[1])
-        self._clocks.append(self._probes[0].frame_start)
-        self._told.append(dict(pair.told[0]))
-        if is_heard:
-            self._writes[0].add_frame(kept)
-            self._writes[1].add_frame(free)
-            self._heard.append(frame)
-            self._misheard += pair.told[0] != pair.told[1]
+        self._count(len(self.frames))
         if is_same:
             pair.differing.clear()
         else:
             self._look(frame, is_checkpoint=frame in self._checkpoints)
-        pair.lag.end_frame(frame, (len(ours) - len(theirs)) * is_heard, shown)
+        pair.lag.end_frame(frame, self.voices.add_frame(frame, level == Compare.ALL), shown)
 
-    def finish(self) -> list[I32]:
-        """For each run, a row for each frame: how often each of `places` has run so far."""
+    def finish(self) -> I64:
+        """For each run, a row for the start and for each frame: how often each of `places` has run so far."""
         places = self._pair.take.game.cpu.probe.places_run()
         runs = self._probes[0].runs(places)
         runs[np.searchsorted(places, self._known) if len(places) > len(self._known) else ...] -= self._counted
         self._pair.sort_code(places, runs > 0, runs > 4 * STRETCH)
-        return [runs[: len(self.frames) + 1] - runs[0] for runs in self._runs]
+        return self._runs[:, : len(self.frames) + 1]
 
-    def _count(self) -> None:
-        (kept, free), row = self._probes, len(self.frames)
+    def _count(self, row: int) -> None:
+        kept, free = self._probes
         self._runs[0, row], self._runs[1, row] = kept.runs(self.places), free.runs(self.places)
 
     def _look(self, frame: int, *, is_checkpoint: bool) -> None:
@@ -106,8 +90,10 @@ class Stretch:
         ages = recent.add(kept, free)
         for box in self._rules.at(frame).masks:
             ages[box.area] = 0
-        self._wrong.append(wrong := count_at_least(ages, 1))
-        self._pictures[frame] = kept.copy()
+        self._wrong += (wrong := count_at_least(ages, 1))
+        self._wrong_frames += wrong > ages.size // SPECK
+        if len(self.frames) - self._wrong_frames <= STRETCH - MOSTLY:  # so that `_is_luck` may yet want it
+            self._pictures[frame] = kept.copy()
         if recent.frames < (BRIEF if is_checkpoint else _STANDS) or (self._has_looked and not is_checkpoint):
             return
         # Stripes that roll at another phase differ in most places too, but nowhere stand still.
@@ -147,9 +133,8 @@ class Stretch:
 
     def _is_luck(self) -> bool:
         kept = self._games[0]
-        speck = kept.machine.pixels.size // SPECK
-        wrong = sum(self._wrong) * (sum(each > speck for each in self._wrong) >= MOSTLY)
-        misheard = self._misheard * (self._misheard >= MOSTLY)
+        wrong = self._wrong * (self._wrong_frames >= MOSTLY)
+        misheard = self.voices.misheard * (self.voices.misheard >= MOSTLY)
         if not (wrong or misheard):
             return True
         made = (self._slips[frame - 1] for frame in self.frames if frame - 1 in self._slips)
@@ -163,12 +148,12 @@ class Stretch:
     def _is_upset(self, start: Snapshot, clocks: int, wrong: float, misheard: float) -> bool:
         """Whether that nudge has the old build differ in so many pixels, and in so many frames' sound."""
         old = self._old
-        game, told = old.twin.game, dict(self._told[0])
+        game, told = old.twin.game, self.voices.steered[0]
         with old.twin.slipping(dict.fromkeys(range(start.frame, start.frame + STRETCH), slip_at_once(clocks))):
             for played, frame in enumerate(self.frames, 1):
                 old.play_to(start.frame + played)
-                _listen(game.machine.sound_writes(), told)
-                misheard -= told != self._told[played]
+                told = told_after(told, game.machine.sound_writes())
+                misheard -= told != self.voices.steered[played]
                 if frame in self._pictures:
                     marks = differing(self._pictures[frame], game.machine.pixels, self._rules.at(frame).masks)
                     wrong -= int(np.count_nonzero(marks))
@@ -176,40 +161,3 @@ class Stretch:
                     break
             old.twin.restore(start)
         return max(wrong, misheard) <= 0
-
-    def is_out_of_tune(self) -> bool:
-        if not any(frame - 1 in self._slips for frame in self._heard):
-            return False
-        words = [np.asarray(writes.words) for writes in self._writes]
-        if not len(repeated := np.flatnonzero(np.bincount(words[0] >> 8) > 2)):
-            return False
-        times = [writes.times() for writes in self._writes]
-        for register in repeated.tolist():
-            its = [each >> 8 == register for each in words]
-            (old, was), (new, now) = ((times[side][its[side]], words[side][its[side]] & 0xFF) for side in (0, 1))
-            length = min(len(was), len(now))
-            alike = int(np.append(was[:length] == now[:length], False).argmin())
-            # Only writes that are quicker than the frames make a tone or a sweep.
-            if alike < 3 or min(np.diff(new[:alike]).min(), np.diff(old[:alike]).min()) >= LONGEST_SWING:
-                continue
-            new, old, is_level = new[:alike], old[:alike], register in self._games[0].machine.sound_levels
-            for first, last, _ in other_pitches(new, old, was[:alike]) if is_level else other_paces(new, old):
-                start, end = old[np.searchsorted(new, (first, last))]
-                if self._was_steered(start, end, last - first - (end - start)):
-                    return True
-        return False
-
-    def _was_steered(self, start: float, end: float, longer: float) -> bool:
-        """Whether slips between these times are what keeps a tone from being longer. Luck may choose a pitch too."""
-        steered = 0
-        for index, frame in enumerate(self._heard, -1):  # as in `Writes.times`
-            if (slips := self._slips.get(frame - 1)) is not None:
-                began, ended = self._clocks[frame - self.frames.start :][:2]
-                times = index + (slips[:, 0] - began) / (ended - began)
-                steered += int(slips[(start <= times) & (times <= end), 1].sum())
-        return abs(steered / frame_clocks(self._games[0])) > abs(longer) / 4
-
-
-def _listen(words: U32, told: Told) -> None:
-    for word in words.tolist():
-        told[word >> 8] = word

@@ -11,7 +11,7 @@ SLOW = "110" * 10 + "11"
 
 
 def counts(instructions):
-    return np.array([[0, *map(int, each)] for each in instructions]).cumsum(axis=1).T
+    return np.array([[0, *map(int, each)] for each in instructions]).cumsum(axis=1).T.copy()
 
 
 def stretches_until_lost(kept, free):
