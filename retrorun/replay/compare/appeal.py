@@ -24,6 +24,7 @@ from retrorun.replay.compare.remedies import (
 from retrorun.replay.compare.rubbish import START_UP, may_show_rubbish, rubbish_frames
 from retrorun.replay.compare.side_effects import SideEffects
 from retrorun.replay.compare.steering import Steered
+from retrorun.replay.compare.symptom import Seen
 from retrorun.replay.compare.take import Take
 
 _LATE = 0.3  # of the way through a run
@@ -34,7 +35,7 @@ def appeal(natural: Attempt, reference: Reference, *, with_cause: bool) -> Judge
     with _Appeal(natural, reference, with_cause) as hearing:
         hearing.leave_out_rubbish(Take.code_so_far)
         hearing.steer_unless_data_is_to_blame()
-        if hearing.leave_out_rubbish(attrgetter("code")):  # which plays both builds to the end
+        if hearing.leave_out_rubbish(attrgetter("code")):  # which plays a build to its end
             hearing.steer_unless_data_is_to_blame()
         if not hearing.blames_data():
             hearing.try_remedy(with_true_chance)
@@ -73,7 +74,7 @@ class _Appeal(ExitStack):
         """Returns whether it found any more."""
         if not (may_show_rubbish(self._old) and (frames := self._brief_and_early())):
             return False
-        rubbish = rubbish_frames((self.best.take, self._old), code_of) - self._reference.rubbish
+        rubbish = rubbish_frames((self._old, self.best.take), code_of) - self._reference.rubbish
         self._reference.rubbish |= rubbish
         if frames & rubbish:
             self.best.begin()
@@ -99,7 +100,9 @@ class _Appeal(ExitStack):
         new = self.enter_context(Steered(best, self._old, start))
         effects = self._side_effects(new)
         if (take := steer(new, best, comparison, effects)) is new:
-            return self._hear(new, effects)
+            # Most of the first change has gone, so what is left of it is the real one.
+            is_seen = isinstance(seen := comparison.symptom, Seen) and seen.first == best.first_change
+            return self._hear(new, effects, wins_a_tie=is_seen)
         new.close()
         if take:
             self._hear(take, self._side_effects(take))
@@ -109,8 +112,9 @@ class _Appeal(ExitStack):
     def try_remedy(self, remedy: Remedy) -> None:
         best, comparison = self.best.judgement, self.best.comparison
         if comparison and self._may_be_remedied() and (take := remedy(best, comparison, self._old)):
+            # Noise that chance chooses is given back anyway, so that it does not bury the real change.
             is_noise = remedy is with_old_noise and all(noise.is_chance for noise in take.case.noise)
-            self._hear(take, self._side_effects(take), is_noise=is_noise)
+            self._hear(take, self._side_effects(take), wins_a_tie=is_noise)
 
     def _may_be_remedied(self) -> bool:
         best = self.best.judgement
@@ -119,10 +123,10 @@ class _Appeal(ExitStack):
     def _side_effects(self, take: Take) -> SideEffects:
         return SideEffects(take, self.best.take, self.best.judgement.first_change, self._old)
 
-    def _hear(self, take: Take, effects: SideEffects | None, *, is_noise: bool = False) -> None:
-        """Noise that chance chooses is given back anyway, so that it does not bury the real change."""
+    def _hear(self, take: Take, effects: SideEffects | None, *, wins_a_tie: bool = False) -> None:
+        """The take is better if its first change is later or, if it `wins_a_tie`, in the same frame."""
         best, case, tried = self.best, take.case, self._attempt(take)
-        if tried.judgement.changes and tried.judgement.first_change + is_noise <= best.judgement.first_change:
+        if tried.judgement.changes and tried.judgement.first_change + wins_a_tie <= best.judgement.first_change:
             if not self._leaves_only_old_doubts(tried):
                 return tried.close()
         self.own_code = next((noise.place for noise in case.noise if not noise.is_chance), None)

@@ -10,7 +10,7 @@ from machines import Failure
 from retrorun.replay.play.case import Case
 from retrorun.replay.play.run import Run
 from retrorun.replay.results.expected import Expected
-from retrorun.replay.results.trace import Trace, Unlike
+from retrorun.replay.results.trace import Trace
 from retrorun.session.chance import NO_CHANCE, Chance
 
 if TYPE_CHECKING:
@@ -47,12 +47,10 @@ class Reference(ExitStack):
 
     def whole_chance(self) -> Chance:
         """Only where the build is kept."""
-        assert self.take and self.take.game.chance
-        try:
-            self.take.finish()
-        except Unlike:
-            return self.play_afresh()
-        return self.take.game.chance.taken()
+        assert self.case
+        with closing(Run(self.case.as_played(self.trace).start())) as run:
+            assert run.game.chance
+            return self.play_afresh() if run.finish_blind().stopped else run.game.chance.taken()
 
     def play_afresh(self) -> Chance:
         assert self.case

@@ -22,7 +22,10 @@ def may_show_rubbish(take: Take) -> bool:
 
 def rubbish_frames(takes: Sequence[Take], code_of: Callable[[Take], RunCode]) -> set[int]:
     """The frames in which all these builds show their code, unless that goes on for longer than a moment."""
-    frames = set.intersection(*(_showing_code(take, code_of(take)) for take in takes))
+    first, *others = takes
+    frames = _showing_code(first, code_of(first))
+    for take in others if frames else ():
+        frames &= _showing_code(take, code_of(take))
     return frames if len(frames) <= HALF_SECOND else set()
 
 

@@ -106,6 +106,8 @@ class Survey:
 
     def _play_ahead(self) -> None:
         take, known = self._reel.take, self.hashes.known
+        if self._run.has_ended:  # somebody else has played it on
+            return self._follow()
         # Differences come in crowds, and it is cheaper to keep a picture than to play it again.
         if known - (self._steps[-1] if self._steps else self._looked_at) < _CROWD:
             self._reel.read_ahead(take.game.frame + AHEAD - _FORESEEN)

@@ -32,8 +32,7 @@ class Unaided(Take):
         if not (self.run.has_ended or judgement.changes):
             self.game.cpu.probe.stop()
             self.bookmarks.close()
-            self.game.machine.is_unseen = self.game.machine.is_unheard = True
-            if any(isinstance(fault, Crash) for fault in faults_of(self.run.finish())):
+            if any(isinstance(fault, Crash) for fault in faults_of(self.run.finish_blind())):
                 raise TooSoon
         if self.run.better_chance(self.case.chance):
             raise TooSoon

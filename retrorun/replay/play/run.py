@@ -15,7 +15,7 @@ from machines import Failure
 from machines.common.machine import HasCpu
 from machines.common.record import U8
 from retrorun.replay.language.parsing import LAST_FRAME
-from retrorun.replay.language.steps import Check, Expect, ExpectBusy
+from retrorun.replay.language.steps import Check, Expect, ExpectBusy, Until
 from retrorun.replay.play.player import Player, Rules
 from retrorun.replay.results.trace import Checkpoint, Trace, picture_hash, sound_hash
 from retrorun.replay.results.writes import Writes
@@ -60,6 +60,7 @@ class Run:
         self.stopped: Failure | None = None
         self.exit_fault: str | None = None
         player.on_check = self._check
+        self._played = player.frames()
         # Yields at power-on and after each frame.
         self.frames = self._play()
 
@@ -74,6 +75,18 @@ class Run:
     def finish(self) -> Self:
         self.advance(None)
         return self
+
+    def finish_blind(self) -> Self:
+        """Only to learn how it ends. After the last anchor nothing is drawn, sounded or added to the trace."""
+        anchors = sum(isinstance(step.action, Until) for step in self.player.script.steps)
+        while self.step() and len(self.trace.anchors) < anchors:
+            pass
+        self.game.machine.is_unseen = self.game.machine.is_unheard = True
+        try:
+            deque(self._played, maxlen=0)
+        except Failure as failure:
+            self.stopped = failure
+        return self.finish()
 
     def close(self) -> None:
         self.frames.close()
@@ -104,7 +117,7 @@ class Run:
         known_sound = lru_cache(_MOST_KNOWN)(lambda key: sound_hash(samples()))
         rules, rate, picture, sound, sound_key = None, None, 0, 0, 0
         try:
-            with closing(player.frames()) as frames:
+            with closing(self._played) as frames:
                 for _ in chain([None], frames):
                     if player.rules is not rules:
                         rules = player.rules
