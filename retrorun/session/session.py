@@ -14,7 +14,7 @@ from loaders.common.loader import Boot
 from loaders.common.wording import suggest
 from machines import Error, Failure
 from machines.common.machine import PAD, Access, HasChance, HasCpu, HasMouse, Stop, View
-from machines.common.probe.slips import Slips
+from machines.common.probe.slips import NO_SLIPS, Slips
 from machines.common.record import I16, U8
 from machines.common.storage import Saves
 from retrorun.project.file import Project
@@ -91,7 +91,7 @@ class Session:
         if not self._in_frame:
             machine.events.clear()
             if self.slips:
-                self.cpu.probe.helm.slip(self.slips.get(self.frame))
+                self.cpu.probe.helm.slip(self.slips.get(self.frame, NO_SLIPS))
         # Only what is down when time passes reaches the machine, so the order of calls in between cannot matter.
         if self.held is not self._applied:
             machine.set_inputs(self.held)

@@ -2,23 +2,20 @@
 
 from machines.common.probe import records as r
 from machines.common.probe.records import MOST_SLIPS, SCORE, Helm
-from machines.common.probe.slips import NO_SLIPS, Slips
+from machines.common.probe.slips import NO_SLIPS, Slips, pass_score, set_slips, take_slips
+from machines.common.record import State
 
 _MOST_TIMELESS, _LONGEST_LOAD = 256, 1 << 19  # instructions
 
 
 class Steering:
-    def __init__(self, helm: Helm) -> None:
-        self._helm = helm
+    def __init__(self, state: State, helm: Helm) -> None:
+        self._state, self._helm = state, helm
+        self._slips = helm.slips
 
-    def slip(self, slips: Slips | None) -> None:
+    def slip(self, slips: Slips) -> None:
         """Sets the slips for the next frame. Any that are left from the last frame are dropped."""
-        h = self._helm
-        h.task &= r.LEAD
-        if slips is not None and len(slips):
-            h.task |= r.SLIP
-            h.slips[: len(slips)] = slips
-            h.at, h.slip_count, h.due, h.began = 0, len(slips), slips[0, 0], 0
+        set_slips(self._state, slips)
 
     def lead(self) -> None:
         self._helm.task |= r.LEAD
@@ -34,31 +31,15 @@ class Steering:
         self.expect(None)
 
     def expect(self, late: int | None) -> None:
-        """Before each frame: by how many the follower would by itself be late at the end of this wait, if it is one."""
+        """By how many frames the follower would by itself be late at the end of the wait that it is now in, if any."""
         h, may_be_longer = self._helm, late is not None and late >= 0
-        h.most_timeless, h.slips_left = (_LONGEST_LOAD,) * 2 if may_be_longer else (_MOST_TIMELESS, MOST_SLIPS)
-        h.may_park = late is not None and late < 0
+        h.most_timeless, h.most_slips = (_LONGEST_LOAD,) * 2 if may_be_longer else (_MOST_TIMELESS, MOST_SLIPS)
+        h.slips_left, h.may_park = h.most_slips, late is not None and late < 0
 
     def take_score(self, leader: "Steering", later: int) -> None:
         """Adds what the leader has run since it was last asked, moved by so many clocks."""
-        ours, theirs = self._helm, leader._helm
-        size, scored = ours.last_entry + 1, ours.scored
-        entries, theirs.scored = theirs.score[max((count := theirs.scored) - size, 0) : count], 0
-        if later:
-            entries[:, 0] += later
-        start, scored = scored % size, scored + len(entries)
-        if (beyond := start + len(entries) - size) > 0:
-            ours.score[:beyond], entries = entries[-beyond:], entries[:-beyond]
-        ours.score[start : start + len(entries)] = entries
-        ours.scored = scored
-        if ours.at < scored - size:
-            ours.at = scored - size
+        pass_score(leader._state, self._state, later)
 
     def take_slips(self) -> Slips:
-        """The slips that the follower has made since it was last asked."""
-        h = self._helm
-        if not h.slip_count:
-            return NO_SLIPS
-        slips, h.slip_count = h.slips[: min(h.slip_count, MOST_SLIPS)].copy(), 0
-        h.is_merging, h.slipped_to = 0, -1
-        return slips
+        """After each frame: the slips that the follower has made in it."""
+        return self._slips[:count].copy() if (count := take_slips(self._state)) else NO_SLIPS

@@ -106,7 +106,8 @@ class Helm(Record):
     slipped_to: int  # the same, if that instruction had a slip
     is_merging: int  # its slips into the last row, since instruction after instruction takes no time
     most_timeless: int  # instructions running
-    slips_left: int  # in this frame, so that a loop which waits for the time cannot stop it for ever
+    most_slips: int  # in a frame, so that a loop which waits for the time cannot stop it for ever
+    slips_left: int
     may_park: int
     parked_at: int  # its position, or 0
     awaited: int  # the leader's place at which it is to go on, or a little before that

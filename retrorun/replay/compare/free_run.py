@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from machines.common.probe.reading import Level
-from machines.common.probe.slips import NO_SLIPS, in_all
+from machines.common.probe.slips import in_all
 from machines.common.record import I64, Marks
 from retrorun.replay.compare.gaps import Gap, cuts_a_tone, keeps_pace, loses_nothing, shows_nothing_new
 from retrorun.replay.compare.standing import Standing
@@ -85,7 +85,7 @@ class _Lag:
     def end_frame(self, frame: int, more_writes: int, theirs: int) -> None:
         """`theirs` is the hash of the twin's picture."""
         debt, ours = self._debt, self._steered.trace.pictures[frame]
-        debt.add(in_all(self._steered.case.slips.get(frame - 1, NO_SLIPS)))
+        debt.add(in_all(slips[frame - 1]) if frame - 1 in (slips := self._steered.case.slips) else 0)
         self._writes_owed += more_writes
         self._unlike = self._unlike + 1 if theirs != ours or self._writes_owed else 0
         if self._has_stood and self._seen.isdisjoint((ours, theirs)):
@@ -93,7 +93,7 @@ class _Lag:
         self._has_stood = ours in self._seen
         # Both have left the loop and come to new pictures together, so the loop only waited.
         if not debt.is_growing and frame - self._moved_on <= 1:
-            debt.frames = 0
+            debt.forgive()
         self.has_shown |= debt.is_large and self._unlike > 1
         self._seen.update((ours, theirs))
 

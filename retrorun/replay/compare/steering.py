@@ -9,7 +9,6 @@ from bisect import bisect_right
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from math import copysign
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
@@ -48,18 +47,18 @@ class Debt:
     def __init__(self, game: Session) -> None:
         self.frame_clocks = frame_clocks(game)
         self.frames = 0.0
-        self.is_growing = False
+        self.is_growing = self.is_large = False
 
     def add(self, clocks: int) -> None:
         """Of one frame."""
         correction = clocks / self.frame_clocks
-        self.is_growing = abs(correction) > _EACH_FRAME
+        self.is_growing = not -_EACH_FRAME <= correction <= _EACH_FRAME
         owed = self.frames + correction
-        self.frames = owed - copysign(_EACH_FRAME, owed) if abs(owed) > _EACH_FRAME else 0
+        self.frames = owed - _EACH_FRAME if owed > _EACH_FRAME else owed + _EACH_FRAME if owed < -_EACH_FRAME else 0
+        self.is_large = not -_AT_ONCE <= self.frames <= _AT_ONCE
 
-    @property
-    def is_large(self) -> bool:
-        return abs(self.frames) > _AT_ONCE
+    def forgive(self) -> None:
+        self.frames, self.is_large = 0, False
 
 
 def wait_frames(anchor: Anchored) -> range:
@@ -113,7 +112,7 @@ def keeping_step(
     In the waits, whose `lateness` is given, it may be of any size. `side_effects` judges those.
     """
     game, pictures, helm = new.game, new.trace.pictures, new.game.cpu.probe.helm
-    debt, count = Debt(game), 0
+    debt, count, most = Debt(game), 0, _AT_ONCE * frame_clocks(game)
     pairs = sorted(zip(waits, old.trace.anchors, strict=False), key=lambda pair: abs(pair[0]))
     late = {frame: frames for frames, anchor in pairs for frame in wait_frames(anchor)}
     helm.follow(debt.frame_clocks)
@@ -121,27 +120,27 @@ def keeping_step(
     with ExitStack() as stack:
         stack.callback(helm.stop)
         for _ in stack.enter_context(closing(_following(new, old))):
-            if len(made := helm.take_slips()):
-                slips[game.frame - 1] = made
+            frame, made = game.frame, helm.take_slips()
+            if is_slipping := made is not NO_SLIPS:
+                slips[frame - 1], count = made, count + len(made)
+            counts = is_slipping and frame not in late
             # Behind a still picture the game may only be polling for a key. `side_effects` finds that out.
-            frame = game.frame
-            counted = NO_SLIPS if frame in late else made
-            debt.add(0 if pictures[-1] == pictures[-2] else in_all(counted))
-            count += len(made)
-            helm.expect(late.get(frame + 1))
-            yield not (debt.is_large or furthest(counted) > _AT_ONCE * debt.frame_clocks or count > _MOST_SLIPS)
+            debt.add(in_all(made) if counts and pictures[-1] != pictures[-2] else 0)
+            if frame in late or frame + 1 in late:
+                helm.expect(late.get(frame + 1))
+            yield not (debt.is_large or (counts and furthest(made) > most) or count > _MOST_SLIPS)
 
 
 def _following(new: Follower, old: Take) -> Generator[None, None, None]:
     """Yields after each frame of the new take. The old one plays a little ahead, and passes on its score."""
-    ours, led = new.game.cpu.probe, new.game.frame
+    ours, led, end = new.game.cpu.probe, new.game.frame, old.trace.frames
     starts: dict[int, int] = {}  # by the old frame before
     leaders: set[Steering] = set()
     leader = None
     try:
         while True:
-            due = new.game.frame - lag_at(new.game.frame, new.trace, old.trace)
-            while led < min(due + 2, old.trace.frames):
+            due = new.game.frame - (lag_at(new.game.frame, new.trace, old.trace) if new.trace.anchors else 0)
+            while led < due + 2 and led < end:
                 if not (leader and leader.frame == led and leader is old.game):
                     if not (leader := old.after(led, is_unseen=True)):
                         break

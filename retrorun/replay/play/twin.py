@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from machines import Failure
 from machines.common import dwell
 from machines.common.machine import HasBeam, Stop
-from machines.common.probe.slips import Slips
+from machines.common.probe.slips import NO_SLIPS, Slips
 from retrorun.replay.language.steps import Poke
 from retrorun.replay.play.bookmarks import Bookmarks
 from retrorun.replay.results.trace import Pixels
@@ -38,7 +38,7 @@ class Twin:
         self.game.restore(start.whole() if isinstance(start, Paged) else start)
         self.game.machine.is_unseen = False
         if self.game.slips:
-            self.game.cpu.probe.helm.slip(None)
+            self.game.cpu.probe.helm.slip(NO_SLIPS)
         self._poked.clear()
         self._repeated = bisect_left(self._bookmarks.entries(), start.frame, key=attrgetter("frame"))
 
