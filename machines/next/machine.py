@@ -11,7 +11,7 @@ from machines.chips.z80 import disassembler
 from machines.chips.z80.names import LARGEST, CpuRegisters
 from machines.common.edges import Output
 from machines.common.machine import Access, Event, Instruction, Machine, Stop, View
-from machines.common.record import I16, U8, U16, U32, mirror, power_on
+from machines.common.record import I16, U8, U16, U32, mirror, sparse
 from machines.common.storage import Medium, Storage
 from machines.next import chance, divmmc, inputs, memory, paging, raster, run, schedule, tape, views
 from machines.next import nextregs as nr
@@ -47,7 +47,7 @@ class Next(Machine):
     sound_registers, sound_levels = names.NAMES, names.LEVELS
 
     def __init__(self, rom: bytes, storage: Storage, video: str = "50hz", ram: str = "2mb") -> None:
-        self.state = power_on(Board)
+        self.state = sparse(Board)
         self.storage = storage
         self.events = []
         m: Board = mirror(self.state)

@@ -130,8 +130,8 @@ class ChanceLog:
 
     def has_replaced(self) -> bool:
         """Whether the game got a value that was not the true one."""
-        log = self._log(self.noted)
-        return bool((_field(log, 0, 255) != _field(log, reads.TRUE_SHIFT, 255)).any())
+        log = np.frombuffer(self.noted.reads, np.uint8, 8 * self.noted.length)
+        return bool((log[::8] != log[reads.TRUE_SHIFT // 8 :: 8]).any())
 
     def tells_time(self, chance: Chance) -> bool:
         """Whether any of its sources is also a clock."""
