@@ -3,6 +3,7 @@
 import pytest
 
 from retrorun.replay.compare.judgement import Verdict
+from retrorun.replay.compare.reel import PlayedReel
 from tests.retrorun.replay.games import judged
 
 # The characters are read from the program's first bytes, for so many frames.
@@ -37,3 +38,14 @@ def test_bytes_are_code_even_if_the_replay_runs_them_only_much_later(frames, ver
         frame: lda $9004 | beq frame | * lda $9004 | bne - | rts"""
     source = SHOWS_ITS_CODE.format(first=late, frames=6, colours=27).replace("done: jmp done", pause)
     assert judged("vic20", tmp_path, source.format("clc"), source.format("sec"), f"wait {frames}").verdict is verdict
+
+
+def test_pictures_do_not_pile_up_once_the_builds_have_been_played_to_their_ends_for_their_code(tmp_path, monkeypatch):
+    held, keep = [], PlayedReel._keep
+    monkeypatch.setattr(PlayedReel, "_keep", lambda reel, game: (held.append(len(reel._pictures)), keep(reel, game)))
+    blinks = """blink: lda $9004 | beq blink | * lda $9004 | bne -
+        inc $fb | lda $fb | and #{} | ora #24 | sta $900f | jmp blink"""
+    source = SHOWS_ITS_CODE.format(first="nop", frames=6, colours=27).replace("done: jmp done", blinks)
+    old, new = source.format(4), source.format(2)
+    assert judged("vic20", tmp_path, old, new, "wait 600").verdict is Verdict.CHANGED
+    assert len(held) > 1000 and max(held) < 100

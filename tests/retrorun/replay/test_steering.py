@@ -216,3 +216,18 @@ def test_a_race_that_is_lost_late_passes_but_a_late_change_is_not_steered_from_p
     judgement = judged(machine, tmp_path, old, new, "wait 900")
     assert judgement.verdict is (Verdict.CHANGED if flip else Verdict.TIMING), judgement.changes
     assert not steered if flip else steered[0] > 500 and judgement.timing.steered
+
+
+def test_a_real_change_is_told_from_luck_that_shows_in_the_same_frame(tmp_path):
+    """The seed colours a cell, and a table gives the one pixel that is lit in another."""
+    source = """sei | lda #8 | sta $900f | lda #$ff | sta $9005 | ldx #0 | stx $fd
+        clear: lda #0 | sta $1c00,x | sta $1e00,x | sta $1f00,x | sta $9600,x | sta $9700,x | inx | bne clear
+        lda #255 | sta $1c08 | sta $1c09 | sta $1c0a | lda #1 | sta $1e00 | lda #2 | sta $1e80 | ldy #30
+        loop: inc $fd | lda $9004 | cmp #20 | bne loop
+        meet: lda $9004 | cmp #22 | bne meet | jsr show | dey | bne loop
+        lda $fd | and #3 | ora #4 | sta $9600 | lda art | sta $1c10 | lda #1 | sta $9680 | done: jmp done
+        show: {} paint | rts
+        paint: rts
+        art: .byte {}"""
+    judgement = judged("vic20", tmp_path, source.format("jsr", 0), source.format("jmp", 16), "wait 60")
+    assert judgement.timing.steered and judgement.changes[0].pixels == judgement.changes[-1].pixels == 1

@@ -1,7 +1,7 @@
 """A run that is judged as it is played gets the judgement that it would get once it had ended."""
 
 import random
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 
 import pytest
@@ -10,6 +10,8 @@ import retrorun
 from machines import Failure
 from retrorun.replay.compare import changes as found
 from retrorun.replay.compare.unaided import Unaided
+from retrorun.replay.play.case import first_case
+from retrorun.replay.play.run import Run
 from tests.retrorun.replay.games import NEXT, VIC20, judged, write_program
 from tests.retrorun.replay.test_steering import racy
 from tests.retrorun.replay.test_verdicts import CHANGES, TIMINGS, any_game
@@ -65,3 +67,17 @@ def seed_in_frame_250(machine, folder, source):
         with pytest.raises(Failure):
             game.run(300)
         return game.memory["seed" if machine == "vic20" else "cpu.e"]
+
+
+BLINKS = {
+    "vic20": """sei | ldy #50 | loop: lda $9004 | beq loop | * lda $9004 | bne -
+        tya | and #7 | ora #8 | sta $900f | dey | bne loop | done: jmp done""",
+    "next": "ei / ld b,50 / loop: halt / ld a,b / and 7 / out (254),a / djnz loop / stay: jr stay",
+}
+
+
+def test_a_run_that_is_finished_blind_still_sees_what_its_anchors_wait_for(machine, tmp_path):
+    (replay := tmp_path / "a.replay").write_text("retrorun 1\nuntil stable for 10\nwait 30")
+    case = first_case(replay, str(write_program(machine, tmp_path / "game", BLINKS[machine])))
+    with closing(Run(case.start()).finish_blind()) as run:
+        assert run.has_ended and 90 <= run.game.frame <= 93 and run.trace.frames < 70
