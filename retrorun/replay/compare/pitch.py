@@ -9,11 +9,9 @@ LONGEST_SWING = 0.9  # frames from a crest to a trough; anything slower is rhyth
 # An interrupt lengthens one swing, and makes those around it uneven, so several must be off together.
 _FEW, _FEW_OFF = 4, 0.045  # each of so many swings running, by so much: under a semitone
 _MANY, _MANY_OFF = 16, 0.015  # or most of so many, and their sum: a quarter of one
-_SWEEP, _SWEEP_OFF, _SWEEP_LONGER = (
-    7,
-    0.15,
-    0.15,
-)  # so many steps running, each by so much, and by so many frames in all
+_PAUSE, _PAUSE_OFF = 16, 0.01  # times as long as a swing; and by how much two pauses may differ
+# So many steps running, each by so much, and by so many frames in all.
+_SWEEP, _SWEEP_OFF, _SWEEP_LONGER = 7, 0.15, 0.15
 
 
 def other_pitches(
@@ -35,6 +33,8 @@ def other_pitches(
     off = np.where(sounding & (np.abs(ours - theirs) > 3 / 65536), stretch, 0) if old is not None else sounding * 1.0
     if not off.any():
         return
+    if old is not None:
+        off[_moved_pauses(ours, theirs)] = off[_moved_pauses(theirs, ours)] = 0
     wrong = np.zeros(len(off), bool)
     # Jitter gives back in one swing what it took in the last. Another duty cycle does too, but by far more.
     for each in (off > _FEW_OFF, off < -_FEW_OFF, np.abs(off) > 0.25):
@@ -56,6 +56,13 @@ def other_pitches(
             float(new[end]),
             float(-12 * np.log2(max(ours[first:end].sum(), 1e-6) / max(theirs[first:end].sum(), 1e-6))),
         )
+
+
+def _moved_pauses(ours: NDArray[np.float64], theirs: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Our swings that are breaks in a tone, where the other has as long a break a few swings sooner or later."""
+    pauses = np.flatnonzero(ours > _PAUSE * theirs)
+    near = theirs.take(pauses[:, None] + np.arange(-_FEW, _FEW + 1), mode="clip")
+    return pauses[(np.abs(near / ours[pauses, None] - 1) < _PAUSE_OFF).any(axis=1)]
 
 
 def other_paces(new: NDArray[np.float64], old: NDArray[np.float64]) -> Iterator[tuple[float, float, float]]:

@@ -70,10 +70,11 @@ def _picture(change: found.PictureChange) -> str:
 def _sound(change: found.SoundChange) -> str:
     who = first_few(change.registers, MOST_LINES) or "the sound chip"
     amount, frames = abs(change.amount), round(change.amount) or (1 if change.amount > 0 else -1)
+    pitch = f"is {amount:.1f} semitones {'higher' if change.amount > 0 else 'lower'}"
     return {
         Heard.OTHER_VALUES: f"other values went to {who}",
         Heard.OTHER_TIME: f"the same values went to {who}, but {early_or_late(frames)}",
-        Heard.OTHER_PITCH: f"{who} is {amount:.1f} semitones {'higher' if change.amount > 0 else 'lower'}",
+        Heard.OTHER_PITCH: f"{who} {pitch if round(amount, 1) else 'makes a wave of another shape'}",
         Heard.OTHER_LENGTH: f"a note of {who} is {amount:.1f} frames {'longer' if change.amount > 0 else 'shorter'}",
         Heard.OTHER_PACE: f"what {who} plays takes {amount:.2f} times as long",
         Heard.OTHER_SAMPLES: "its samples are not the same",
