@@ -51,14 +51,21 @@ def _replays_below(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, f) for f in sorted(files) if f.lower().endswith(SUFFIX) and not f.startswith("."))
 
 
-def plan(replay: Path, *, update: bool = False, game: str | None = None, strict: bool = False) -> list[Job]:
-    """A job for each run of a replay, but one for an update, which replaces all its results at once."""
+def plan(
+    replay: Path, *, update: bool = False, game: str | None = None, strict: bool = False, is_alone: bool = False
+) -> list[Job]:
+    """A job for each run of a replay, but one for an update, which replaces all its results at once.
+
+    The jobs keep its script only if it `is_alone`, since those of a whole suite would fill the memory.
+    """
     try:
         script = read_script(replay)
     except Error:
         return [Job(replay)]  # which will say what is wrong
     names: list[str | None] = [None] if update else [*variants(script)]
-    return [Job(replay, name, update, game, strict, script.waited) for name in names]
+    return [
+        Job(replay, name, update, game, strict, script.waited, script=script if is_alone else None) for name in names
+    ]
 
 
 def run_jobs(jobs: Sequence[Job], processes: int) -> Generator[list[Outcome], None, None]:

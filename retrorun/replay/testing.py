@@ -12,6 +12,7 @@ from retrorun.replay.compare.judgement import Judgement, Verdict
 from retrorun.replay.compare.judging import judge, judge_leaving_bookmarks
 from retrorun.replay.compare.reference import Reference
 from retrorun.replay.language.parsing import read_script
+from retrorun.replay.language.steps import Script
 from retrorun.replay.outcome import Outcome, Status
 from retrorun.replay.play.case import Case, cases
 from retrorun.replay.results.expected import read_expected
@@ -31,13 +32,15 @@ class Job:
     waited: int = 0  # a guess at its length, in frames
     covers: bool = False
     leaves_bookmarks: bool = False
+    script: Script | None = None  # if the replay need not be read again
 
     def __call__(self) -> list[Outcome]:
         name = f"{self.replay} [{self.variant}]" if self.variant else str(self.replay)
         return guarded(name, self._outcomes)
 
     def _outcomes(self) -> list[Outcome]:
-        chosen = [case for case in cases(read_script(self.replay), self.game) if self.variant in (None, case.variant)]
+        script = self.script or read_script(self.replay)
+        chosen = [case for case in cases(script, self.game) if self.variant in (None, case.variant)]
         if not chosen:
             raise Error(f"{self.replay}: changed while it was being tested. Run the test again.")
         chosen[0].target.check_fresh()

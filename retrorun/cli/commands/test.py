@@ -1,6 +1,7 @@
 import re
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -64,7 +65,8 @@ def command(
 
         begin_report(report)
     replays = suite.find_replays(paths)
-    jobs = [job for replay in replays for job in suite.plan(replay, update=update, game=game, strict=strict)]
+    plan = partial(suite.plan, update=update, game=game, strict=strict, is_alone=len(replays) == 1)
+    jobs = [job for replay in replays for job in plan(replay)]
     if not jobs[shard]:
         raise Failure(f"this shard has no replay, as there are only {len(jobs)} runs. Use fewer shards.")
     outcomes = run_and_print([replace(job, covers=bool(coverage)) for job in jobs[shard]], processes, covered)

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 
 from loaders.common.files import locate, read_lines
@@ -56,7 +55,7 @@ class _Malformed(Exception):
 
 
 def read_script(path: Path) -> Script:
-    return _parsed_last(tuple(read_lines(path)), path)
+    return parse_script(read_lines(path), path)
 
 
 def parse_script(lines: Iterable[str], path: Path) -> Script:
@@ -69,9 +68,6 @@ def parse_script(lines: Iterable[str], path: Path) -> Script:
     if not parser.started:
         raise Error(f"{path}: the replay is empty. Its first line is `retrorun {VERSION}`.")
     return parser.script
-
-
-_parsed_last = lru_cache(1)(parse_script)  # a test reads its replay to plan its runs, and again to play them
 
 
 def parse_action(verb: str, rest: str, folder: Path) -> steps.Action:
