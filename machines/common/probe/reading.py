@@ -106,7 +106,7 @@ class Probe(ABC):
         self._state = state
         self.counters = sparse(Counters)  # for the machine's entry
         self._counters: Counters = mirror(self.counters)
-        self.helm = Steering(self.counters["helm"], self._counters.helm)
+        self.helm = Steering(self.counters["helm"].view((np.record, r.Helm.dtype)), self._counters.helm)
         self.level = Level.OFF
         self._measured, self._load = (0, 0, 0), Load(0, 0, 0)
         self._heeded: Sequence[int] = ()

@@ -1,6 +1,7 @@
 """Gathers wrong pixels into changes, by place and time."""
 
 from dataclasses import dataclass, field
+from operator import add
 
 import numpy as np
 
@@ -15,12 +16,10 @@ _MOST_BOXES = 12  # in one frame
 _OLD = 64  # frames of one change
 
 
-def union(first: Box, *others: Box) -> Box:
-    left, top, right, bottom = first.x, first.y, first.x + first.width, first.y + first.height
-    for x, y, width, height in others:
-        if x < left or y < top or x + width > right or y + height > bottom:
-            left, top, right, bottom = min(left, x), min(top, y), max(right, x + width), max(bottom, y + height)
-    return Box(left, top, right - left, bottom - top)
+def union(*boxes: Box) -> Box:
+    lefts, tops, widths, heights = zip(*boxes, strict=True)
+    x, y = min(lefts), min(tops)
+    return Box(x, y, max(map(add, lefts, widths)) - x, max(map(add, tops, heights)) - y)
 
 
 def grown(box: Box) -> Box:

@@ -52,27 +52,25 @@ def find_patches(marks: Annotated[U8, 2], gap: int, columns: U8, found: Annotate
 
 
 @inline
-def _narrow_row(marks: U8, ours: U8 | U16 | U32, theirs: U8 | U16 | U32, is_first: bool) -> int:
+def _narrow_row(marks: U8, ours: U8 | U16 | U32, theirs: U8 | U16 | U32) -> int:
     has_any = np.uint8(0)
     for x in range(len(marks)):
-        marks[x] = (ours[x] != theirs[x]) & (marks[x] != 0 or is_first)
+        marks[x] &= ours[x] != theirs[x]
         has_any |= marks[x]
     return wide(has_any)
 
 
 @entry
-def narrow(marks: Annotated[U8, 2], rows: U8, ours: Annotated[U8, 2], theirs: Annotated[U8, 2], is_first: bool) -> None:
-    """Clears the marks where two pictures, given as bytes, agree. `rows` says which have any. At first all are set."""
+def narrow(marks: Annotated[U8, 2], rows: U8, ours: Annotated[U8, 2], theirs: Annotated[U8, 2]) -> None:
+    """Clears the marks where two pictures, given as bytes, agree. `rows` says which have any."""
     size = ours.shape[1] // marks.shape[1]
     for y in range(len(rows)):
-        if not (is_first or rows[y]):
-            continue
-        if size == 1:
-            rows[y] = _narrow_row(marks[y], ours[y], theirs[y], is_first)
-        elif size == 2:
-            rows[y] = _narrow_row(marks[y], ours[y].view(np.uint16), theirs[y].view(np.uint16), is_first)
-        else:
-            rows[y] = _narrow_row(marks[y], ours[y].view(np.uint32), theirs[y].view(np.uint32), is_first)
+        if rows[y] and size == 1:
+            rows[y] = _narrow_row(marks[y], ours[y], theirs[y])
+        elif rows[y] and size == 2:
+            rows[y] = _narrow_row(marks[y], ours[y].view(np.uint16), theirs[y].view(np.uint16))
+        elif rows[y]:
+            rows[y] = _narrow_row(marks[y], ours[y].view(np.uint32), theirs[y].view(np.uint32))
 
 
 @inline

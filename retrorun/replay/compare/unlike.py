@@ -15,8 +15,8 @@ class Unlikeness(NamedTuple):
 
     @classmethod
     def of(cls, ours: Pixels, theirs: Pixels) -> Self:
-        unlike = cls(np.empty(ours.shape, bool), np.empty(len(ours), np.uint8))
-        narrow(unlike.marks.view(np.uint8), unlike.rows, ours.view(np.uint8), theirs.view(np.uint8), True)
+        unlike = cls(np.ones(ours.shape, bool), np.ones(len(ours), np.uint8))
+        unlike.narrow(ours, theirs)
         return unlike
 
     def copy(self) -> "Unlikeness":
@@ -24,4 +24,4 @@ class Unlikeness(NamedTuple):
 
     def narrow(self, ours: Pixels, theirs: Pixels) -> None:
         """Keeps only the marks at which these differ too."""
-        narrow(self.marks.view(np.uint8), self.rows, ours.view(np.uint8), theirs.view(np.uint8), False)
+        narrow(self.marks.view(np.uint8), self.rows, ours.view(np.uint8), theirs.view(np.uint8))

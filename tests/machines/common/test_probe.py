@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 from machines.common.machine import Access
+from machines.common.probe import slips
 from machines.common.probe.reading import INTERRUPTS, Entered, Level, Spot
-from machines.common.record import fields
+from machines.common.record import fields, mirror, sparse
 from machines.common.storage import Files
 from machines.next import nextregs as nr
 from machines.vic20.machine import Vic20Machine
-from machines.vic20.models import Fitting
+from machines.vic20.models import MODELS, Fitting
+from machines.vic20.observing import Vic20Probe
+from machines.vic20.state import Vic20
 from retrorun.session.states import copy_record, restore_record
 from tests.machines.next.bench import START, assemble, power_on, same_state, wild_machine
 from tests.machines.next.test_machine import IDLE_PROGRAMS
@@ -248,3 +251,10 @@ def test_a_loop_that_changes_nothing_is_waiting(loop, is_wait):
     assert machine.probe.waiting > 0.98 * machine.probe.cycles if is_wait else machine.probe.waiting == 0
     samples = machine.probe.samples(machine.probe.frame_start // 2, machine.probe.frame_start - 400)
     assert ((samples < 0) == is_wait).all()
+
+
+def test_slips_can_be_set_with_the_compiled_code_run_as_python(monkeypatch):
+    monkeypatch.setattr("machines.common.probe.helm.set_slips", slips.set_slips.__wrapped__)
+    probe = Vic20Probe(mirror(sparse(Vic20)), MODELS["pal"])
+    probe.helm.slip(slips.slip_at_once(3))
+    assert probe.counters[0].helm.slips[0].tolist() == [0, 3]
