@@ -35,7 +35,7 @@ def appeal(natural: Attempt, reference: Reference, *, with_cause: bool) -> Judge
     with _Appeal(natural, reference, with_cause) as hearing:
         hearing.leave_out_rubbish(Take.code_so_far)
         hearing.steer_unless_data_is_to_blame()
-        if hearing.leave_out_rubbish(attrgetter("code")):  # which plays a build to its end
+        if hearing.leave_out_rubbish(attrgetter("code")):  # which may play both builds to the end
             hearing.steer_unless_data_is_to_blame()
         if not hearing.blames_data():
             hearing.try_remedy(with_true_chance)
@@ -74,7 +74,7 @@ class _Appeal(ExitStack):
         """Returns whether it found any more."""
         if not (may_show_rubbish(self._old) and (frames := self._brief_and_early())):
             return False
-        rubbish = rubbish_frames((self._old, self.best.take), code_of) - self._reference.rubbish
+        rubbish = rubbish_frames(self._old, self.best.take, code_of) - self._reference.rubbish
         self._reference.rubbish |= rubbish
         if frames & rubbish:
             self.best.begin()

@@ -63,7 +63,7 @@ class Attempt(ExitStack):
         if new.shape != old.shape:
             was = ", ".join(f"{key} was {was}" for key, was in old.settings.items() if new.settings.get(key) != was)
             raise Failure(f"the screen is not the size that it was ({was}). If that is meant, run with --update.")
-        if sum(isinstance(step.action, steps.Until) for step in case.script.steps) != len(old.anchors):
+        if len(case.script.anchors()) != len(old.anchors):
             raise Failure("the replay's anchors have changed since its results were made. Run with --update.")
         judgement = alone(case, run)
         judgement.timing.steered = sum(furthest(slips) / run.clock_rate for slips in case.slips.values())

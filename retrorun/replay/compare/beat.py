@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from machines.common.record import I64
-from retrorun.replay.compare.rhythm import COLUMNS, GOES_ON, IS_RAGGED, LATE, PLACE, TOOK_MORE, find_rhythms
+from retrorun.replay.compare.rhythm import GOES_ON, IS_RAGGED, LATE, PLACE, ROWS, TOOK_MORE, find_rhythms
 
 _STRETCHES, _MOST_LATE = 4, 2.5  # within so many, the code may on average lose or gain so many frames
 # An interrupt's handler keeps its own beat, so one instruction counts too, if it is late time after time.
@@ -22,7 +22,7 @@ class Beat:
 
     def add(self, places: I64, kept: I64, free: I64) -> None:
         """Of one stretch. Each run has a row for its start and for each frame: how often each place has run so far."""
-        steady = np.empty((COLUMNS, len(places)), np.int64)
+        steady = np.empty((ROWS, len(places)), np.int64)
         steady = steady[:, : find_rhythms(places, kept, free, steady)]
         # Where most have lost their beat the play has gone another way, and the few that are left say little.
         took_more, going_on = (int(steady[row].sum()) for row in (TOOK_MORE, GOES_ON))

@@ -93,7 +93,7 @@ class _Lag:
         self._has_stood = ours in self._seen
         # Both have left the loop and come to new pictures together, so the loop only waited.
         if not debt.is_growing and frame - self._moved_on <= 1:
-            debt.forgive()
+            debt.frames = 0
         self.has_shown |= debt.is_large and self._unlike > 1
         self._seen.update((ours, theirs))
 

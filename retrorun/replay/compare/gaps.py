@@ -16,6 +16,7 @@ from retrorun.replay.compare.sound import UNHEARD
 from retrorun.replay.compare.steering import frame_clocks, wait_frames
 from retrorun.replay.compare.strain import A_WHILE
 from retrorun.replay.compare.take import Take
+from retrorun.replay.compare.voices import told_after
 from retrorun.replay.language.steps import Box
 from retrorun.replay.play.twin import Twin
 from retrorun.replay.results.trace import Pixels, picture_hash
@@ -143,4 +144,4 @@ def _words(take: Take, first: int, last: int) -> Iterator[U32]:
 
 def _lasting(words: U32) -> Iterable[int]:
     """The last for each register."""
-    return {word >> 8: word for word in words.tolist()}.values()
+    return told_after({}, words).values()

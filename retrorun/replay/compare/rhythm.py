@@ -6,7 +6,7 @@ from machines.common.jit import entry, inline
 from machines.common.record import I64
 
 # What is found of each place that keeps a steady beat in the steered run. TOOK_MORE and LATE are in frames.
-PLACE, GOES_ON, TOOK_MORE, LATE, IS_RAGGED, COLUMNS = range(6)
+PLACE, GOES_ON, TOOK_MORE, LATE, IS_RAGGED, ROWS = range(6)
 
 _FEWEST_RUNS, _LONGEST_PATTERN = 3, 12
 

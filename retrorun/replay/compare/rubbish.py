@@ -3,7 +3,7 @@
 Every rebuild changes that picture, and nobody drew it. So those frames are left out.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import cast
 
@@ -20,12 +20,10 @@ def may_show_rubbish(take: Take) -> bool:
     return isinstance(take.game.machine, DrawsFromMemory)
 
 
-def rubbish_frames(takes: Sequence[Take], code_of: Callable[[Take], RunCode]) -> set[int]:
-    """The frames in which all these builds show their code, unless that goes on for longer than a moment."""
-    first, *others = takes
-    frames = _showing_code(first, code_of(first))
-    for take in others if frames else ():
-        frames &= _showing_code(take, code_of(take))
+def rubbish_frames(old: Take, new: Take, code_of: Callable[[Take], RunCode]) -> set[int]:
+    """The frames in which both builds show their code, unless that goes on for longer than a moment."""
+    if frames := _showing_code(old, code_of(old)):
+        frames &= _showing_code(new, code_of(new))
     return frames if len(frames) <= HALF_SECOND else set()
 
 

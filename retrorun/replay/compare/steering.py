@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from math import copysign
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
@@ -47,18 +48,18 @@ class Debt:
     def __init__(self, game: Session) -> None:
         self.frame_clocks = frame_clocks(game)
         self.frames = 0.0
-        self.is_growing = self.is_large = False
+        self.is_growing = False
 
     def add(self, clocks: int) -> None:
         """Of one frame."""
         correction = clocks / self.frame_clocks
-        self.is_growing = not -_EACH_FRAME <= correction <= _EACH_FRAME
+        self.is_growing = abs(correction) > _EACH_FRAME
         owed = self.frames + correction
-        self.frames = owed - _EACH_FRAME if owed > _EACH_FRAME else owed + _EACH_FRAME if owed < -_EACH_FRAME else 0
-        self.is_large = not -_AT_ONCE <= self.frames <= _AT_ONCE
+        self.frames = owed - copysign(_EACH_FRAME, owed) if abs(owed) > _EACH_FRAME else 0
 
-    def forgive(self) -> None:
-        self.frames, self.is_large = 0, False
+    @property
+    def is_large(self) -> bool:
+        return abs(self.frames) > _AT_ONCE
 
 
 def wait_frames(anchor: Anchored) -> range:

@@ -48,7 +48,7 @@ class Stretch:
         self._count(0)
         self._starts: list[Snapshot] = []
         self.voices = Voices(self._games, pair.told, self._slips)
-        self._pictures: dict[int, Pixels] = {}  # the steered run's, where the twin's differ
+        self._pictures: dict[int, Pixels] = {}  # the steered run's, while the twin's mostly differ
         self._wrong = self._wrong_frames = 0  # pixels in all, and frames with more than a speck
         self._has_looked = self.is_torn = False
         self.is_luck: bool | None = None  # until that has been asked

@@ -10,7 +10,7 @@ from machines.common.machine import HasBeam, HasCpu
 from machines.common.probe.reading import Level
 from retrorun.replay.compare.alignment import is_settled
 from retrorun.replay.compare.code import RunCode
-from retrorun.replay.language.steps import Script, Showing, Stable, Until
+from retrorun.replay.language.steps import Script, Showing, Stable
 from retrorun.replay.play.bookmarks import LEAST_SPACING, Bookmarks
 from retrorun.replay.play.case import Case
 from retrorun.replay.play.run import BLANK_FRAME, Run
@@ -157,7 +157,7 @@ def _unneeded(script: Script, trace: Trace) -> list[bool]:
     unneeded, since = np.ones(trace.frames, bool), 0
     unneeded[::LEAST_SPACING] = unneeded[: BLANK_FRAME + 1] = False
     unneeded[[check.frame for check in trace.checks.values() if check.frame < trace.frames]] = False
-    anchors = (step.action.anchor for step in script.steps if isinstance(step.action, Until))
+    anchors = iter(script.anchors())
     for came, anchor in zip(trace.anchors, anchors, strict=False):
         if isinstance(anchor, Showing | Stable):
             unneeded[came.reached if isinstance(anchor, Stable) else since : came.arrived + 1] = False

@@ -145,3 +145,6 @@ class Script:
     longer_waits_allowed: bool = False
     steps: list[Step] = field(default_factory=list)
     waited: int = 0  # frames, in all its `wait` and `hold ... for` lines
+
+    def anchors(self) -> list[Anchor]:
+        return [step.action.anchor for step in self.steps if isinstance(step.action, Until)]

@@ -15,7 +15,7 @@ from machines import Failure
 from machines.common.machine import HasCpu
 from machines.common.record import U8
 from retrorun.replay.language.parsing import LAST_FRAME
-from retrorun.replay.language.steps import Check, Expect, ExpectBusy, Until
+from retrorun.replay.language.steps import Check, Expect, ExpectBusy
 from retrorun.replay.play.player import Player, Rules
 from retrorun.replay.results.trace import Checkpoint, Trace, picture_hash, sound_hash
 from retrorun.replay.results.writes import Writes
@@ -78,7 +78,7 @@ class Run:
 
     def finish_blind(self) -> Self:
         """Only to learn how it ends. After the last anchor nothing is drawn, sounded or added to the trace."""
-        anchors = sum(isinstance(step.action, Until) for step in self.player.script.steps)
+        anchors = len(self.player.script.anchors())
         while self.step() and len(self.trace.anchors) < anchors:
             pass
         self.game.machine.is_unseen = self.game.machine.is_unheard = True
